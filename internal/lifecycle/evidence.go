@@ -1,0 +1,228 @@
+package lifecycle
+
+import "time"
+
+// Evidence is one thing that a source learnt. It may come late, twice or out of order.
+type Evidence struct {
+	// About has no Target where the fact concerns the whole workload.
+	About InstanceID
+	// Time is when it happened; zero means on arrival.
+	Time   time.Time
+	Source Source
+	Fact   Fact
+}
+
+// Source says where evidence came from.
+type Source string
+
+// The sources of evidence.
+const (
+	FromDiscovery Source = "discovery"
+	FromProbe     Source = "probe"
+	FromPlatform  Source = "platform"
+	FromLog       Source = "log"
+	FromEvent     Source = "event"
+)
+
+// Fact is one of the types in this file.
+type Fact interface{ fact() }
+
+// Policy holds the settings that the state machine needs about an instance.
+type Policy struct {
+	StartBudget time.Duration
+	ForgetAfter time.Duration
+	SettleTime  time.Duration
+	// StaleAfter is the age at which a probe's result says nothing any more.
+	StaleAfter time.Duration
+	// PlatformBudget and AppBudget are zero where unknown.
+	PlatformBudget time.Duration
+	AppBudget      time.Duration
+	MinInstances   int
+	CustomReasons  []string
+}
+
+// Listed says that discovery lists the instance. Sent again, it updates the instance and keeps its state.
+type Listed struct {
+	Job    string
+	Policy Policy
+	// Labels are the job's keep_labels.
+	Labels map[string]string
+	// StartedAt is the pod's creation time; zero where the platform gives none.
+	StartedAt time.Time
+	// Joined is set if the instance appeared after discovery's first sync.
+	Joined bool
+	// Pod is the platform's view, nil off Kubernetes.
+	Pod *Pod
+	// Gaps are what the source cannot see; Findings are faults in the pod's spec.
+	Gaps, Findings []Note
+}
+
+// Pod is what Kubernetes says of an instance.
+type Pod struct {
+	// Ready is the Ready condition, and ReadySince the time of its last change.
+	Ready      bool
+	ReadySince time.Time
+	// WasReady is set if the status shows that the pod has been ready before.
+	WasReady bool
+	// Tolerance is how long the kubelet's readiness probe takes to notice a fault; zero without such a probe.
+	Tolerance time.Duration
+	// PreStop is the length of the preStop hook: zero without one, negative where it cannot be known.
+	PreStop time.Duration
+}
+
+// Note is a remark for people, with the setting that would mend its cause.
+type Note struct {
+	Code string `json:"code,omitempty"`
+	Text string `json:"text"`
+	Fix  string `json:"fix,omitempty"`
+}
+
+// Unlisted says that discovery lists the instance no more.
+type Unlisted struct {
+	// Disowned is set if it left because we were told not to watch it, as by a reload or an annotation.
+	Disowned bool
+}
+
+// Answer is what came of a probe.
+type Answer int
+
+// The answers to a probe.
+const (
+	// Yes and No are what the service said.
+	Yes Answer = iota + 1
+	No
+	// Silent is no answer: refused, reset, timed out, or not resolved.
+	Silent
+	// Unreadable is an answer that says nothing of health, such as a 401 or a login page.
+	Unreadable
+	// Blind is a failure of our own, such as a lack of descriptors or a stall.
+	Blind
+)
+
+// Probed is the result of one probe.
+type Probed struct {
+	Probe Probe
+	// StandsIn marks a health probe that also gives readiness, for want of a readiness endpoint.
+	StandsIn bool
+	Answer   Answer
+	// Failure is the reason for a Silent or Unreadable answer.
+	Failure  Reason
+	Duration time.Duration
+	// ShuttingDown is set if the document itself announces a stop.
+	ShuttingDown bool
+	// Indicators replace all known ones after a health probe that was answered; from other probes they add to them.
+	Indicators []Indicator
+}
+
+// Indicator is one leaf of a health document. Its name is already cleaned.
+type Indicator struct {
+	Name   string          `json:"name"`
+	Status IndicatorStatus `json:"status"`
+	// Duration is the check's own time, where Timed is set.
+	Duration time.Duration `json:"duration_ns,omitempty"`
+	Timed    bool          `json:"-"`
+}
+
+// IndicatorRead is news of one indicator, from its own URL or a log line.
+type IndicatorRead struct {
+	// Indicator has an empty Status where only its time was learnt.
+	Indicator Indicator
+	TimedOut  bool
+}
+
+// Surveyed tells people which endpoints are in use and what they cannot show. It replaces the last one.
+type Surveyed struct {
+	Format string `json:"format,omitempty"`
+	// Endpoints hold no credentials or queries.
+	Endpoints map[Probe]string `json:"endpoints,omitempty"`
+	Gaps      []Note           `json:"gaps,omitempty"`
+}
+
+// StopAnnounced says that the instance was asked to stop. From a log, it is the start of the application's own drain.
+// The platform may send it again with a better reason or a shorter budget.
+type StopAnnounced struct {
+	// Reason is empty where the source does not know it.
+	Reason Reason
+	// Budget is the time from the announcement to SIGKILL; zero where unknown.
+	Budget time.Duration
+}
+
+// PhaseEntered says that a shutdown reached a phase.
+type PhaseEntered struct{ Phase Phase }
+
+// InFlight counts the requests that a draining instance still serves.
+type InFlight struct{ Requests int }
+
+// DrainEnded says that the application finished or gave up its drain. The process may still run.
+type DrainEnded struct {
+	Aborted bool
+	// Budget is the application's own timeout, where it names it.
+	Budget time.Duration
+}
+
+// Exited says that the process ended for certain. Without an announced stop it is a restart.
+type Exited struct {
+	// Code is nil where unknown. A signal is 128 plus its number.
+	Code *int
+	OOM  bool
+	// Outcome is the sender's own verdict, if it gave one.
+	Outcome Outcome
+}
+
+// Restarted says that the platform restarted the container in a pod that stays. It is sent once a restart.
+type Restarted struct{ Reason Reason }
+
+// AvailabilityChanged gives the application's reason for a change. Probes decide the state.
+type AvailabilityChanged struct {
+	State  Availability
+	Reason string
+}
+
+// DeployStarted opens a deploy window.
+type DeployStarted struct {
+	// TTL is zero for the default.
+	TTL     time.Duration
+	Version string
+}
+
+// DeployFinished closes a deploy window.
+type DeployFinished struct{}
+
+// Owned is what the pods' owner says of a workload. It is ignored until the workload has had an instance,
+// unless Job and Policy are set.
+type Owned struct {
+	Job       string
+	Policy    Policy
+	Desired   int
+	Deploying bool
+	// Recreate is set if a rollout stops every old pod before it starts a new one.
+	Recreate  bool
+	CreatedAt time.Time
+}
+
+// Retired says that the workload was removed on purpose.
+type Retired struct{}
+
+// Watching says whether a job's watch of the platform works. About holds only the namespace; none means all.
+type Watching struct {
+	Job  string
+	Lost bool
+}
+
+func (Listed) fact()              {}
+func (Unlisted) fact()            {}
+func (Probed) fact()              {}
+func (IndicatorRead) fact()       {}
+func (Surveyed) fact()            {}
+func (StopAnnounced) fact()       {}
+func (PhaseEntered) fact()        {}
+func (InFlight) fact()            {}
+func (DrainEnded) fact()          {}
+func (Exited) fact()              {}
+func (Restarted) fact()           {}
+func (AvailabilityChanged) fact() {}
+func (DeployStarted) fact()       {}
+func (DeployFinished) fact()      {}
+func (Owned) fact()               {}
+func (Retired) fact()             {}
+func (Watching) fact()            {}

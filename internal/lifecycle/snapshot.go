@@ -1,0 +1,149 @@
+package lifecycle
+
+import "time"
+
+// Snapshot is the whole fleet at one moment. Nothing in it changes afterwards, and readers must not change it.
+type Snapshot struct {
+	Time time.Time
+	// Workloads are sorted by namespace and name.
+	Workloads []WorkloadStatus
+	// Blind holds the causes for which we cannot see now.
+	Blind []Blindness
+}
+
+// Blindness is a cause for which the exporter cannot see.
+type Blindness string
+
+// The causes of blindness.
+const (
+	BlindWatchLost   Blindness = "watch_lost"
+	BlindLocalError  Blindness = "local_error"
+	BlindAllTimeouts Blindness = "all_timeouts"
+)
+
+// Blindnesses lists every cause of blindness.
+var Blindnesses = []Blindness{BlindWatchLost, BlindLocalError, BlindAllTimeouts}
+
+// WorkloadStatus is a workload at one moment.
+type WorkloadStatus struct {
+	WorkloadID
+	Labels        map[string]string
+	Desired       int
+	OutageExcused bool
+	Deploying     bool
+	Version       string
+	// Instances are sorted by target.
+	Instances []InstanceStatus
+	// BudgetUsed is the highest share of a budget that a recent shutdown used; nil without one.
+	BudgetUsed   *float64
+	LastShutdown map[Outcome]time.Time
+	Tally
+}
+
+// Tally is what was counted for a workload since the exporter started.
+type Tally struct {
+	Transitions      map[Transition]uint64
+	Restarts         map[Reason]uint64
+	Shutdowns        map[Outcome]uint64
+	ShutdownDuration Distribution
+	Phases           map[Phase]Total
+	Probes           map[Probe]ProbeTally
+	// Indicators holds every indicator that the workload has shown lately.
+	Indicators map[string]IndicatorTally
+	// FoldedIndicators counts readings of indicators past MaxIndicators.
+	FoldedIndicators uint64
+}
+
+// Transition is a move into a state.
+type Transition struct {
+	State  State
+	Reason Reason
+}
+
+// Total is a number of durations and their sum.
+type Total struct {
+	Count   uint64
+	Seconds float64
+}
+
+// ProbeTally counts one kind of probe.
+type ProbeTally struct {
+	Total
+	Failures uint64
+}
+
+// IndicatorTally counts the readings of one indicator.
+type IndicatorTally struct {
+	Duration Distribution
+	Timeouts uint64
+}
+
+// InstanceStatus is an instance at one moment.
+type InstanceStatus struct {
+	Target string
+	Job    string
+	State  State
+	Reason Reason
+	Since  time.Time
+	// UnreadySince is zero unless the instance is down with no excuse.
+	UnreadySince time.Time
+	// Live is nil where not known.
+	Live                    *bool
+	Drops, Broken, Restarts uint64
+	// Drain is nil unless the instance is draining.
+	Drain      *DrainStatus
+	Indicators []Indicator
+	// History holds the latest states, oldest first. The last is the current one.
+	History []Span
+	// Survey includes the gaps that discovery and the state machine know of.
+	Survey   Surveyed
+	Findings []Note
+}
+
+// DrainStatus is a shutdown under way.
+type DrainStatus struct {
+	Since time.Time
+	// Platform and App are nil where that budget is unknown.
+	Platform, App *Budget
+	InFlight      *int
+	Phase         Phase
+}
+
+// Budget is the time that a shutdown may take.
+type Budget struct {
+	Length   time.Duration
+	Deadline time.Time
+}
+
+// Span is a state and the time at which it began.
+type Span struct {
+	State  State     `json:"state"`
+	Reason Reason    `json:"reason"`
+	Since  time.Time `json:"since"`
+}
+
+// Entry is one line of the journal.
+type Entry struct {
+	Time time.Time `json:"time"`
+	WorkloadID
+	Target string    `json:"target,omitempty"`
+	Kind   EntryKind `json:"kind"`
+	// From and State are set for a transition, Outcome for a shutdown.
+	From    State   `json:"from,omitempty"`
+	State   State   `json:"state,omitempty"`
+	Reason  Reason  `json:"reason,omitempty"`
+	Outcome Outcome `json:"outcome,omitempty"`
+	// Evidence says in plain words how we know.
+	Evidence string `json:"evidence"`
+}
+
+// EntryKind says what an entry records.
+type EntryKind string
+
+// The kinds of entry.
+const (
+	EntryTransition EntryKind = "transition"
+	EntryShutdown   EntryKind = "shutdown"
+	EntryRestart    EntryKind = "restart"
+	EntryDeploy     EntryKind = "deploy"
+)
