@@ -1,0 +1,191 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/availexporter/availexporter/internal/lifecycle"
+)
+
+// How much one page holds, whatever the size of the fleet.
+const (
+	workloadsOnOverview = 40
+	instancesOnOverview = 5
+	instancesInDetail   = 50
+	entriesOnPage       = 60
+	drainsOnPage        = 8
+)
+
+// page is what page.html shows: the overview, or one workload in detail.
+type page struct {
+	Query    query
+	Detail   bool
+	Now      time.Time
+	Window   time.Duration
+	Blind    []string
+	Headline remark
+	States   map[lifecycle.State]int
+	Cards    []card
+	Paging   paging
+
+	Drains      []drain
+	MoreDrains  int
+	Entries     []*lifecycle.Entry
+	MoreEntries int
+}
+
+type card struct {
+	workload
+	Rows     []row
+	MoreRows int
+	// Gaps and Findings are set in detail only.
+	Gaps, Findings []note
+}
+
+type row struct {
+	*lifecycle.InstanceStatus
+	Evidence string
+	Timeline []segment
+}
+
+type drain struct {
+	lifecycle.InstanceID
+	*lifecycle.DrainStatus
+	Budgets []budget
+}
+
+// note is said once for all the instances that it is about.
+type note struct {
+	lifecycle.Note
+	About string
+}
+
+func newPage(f *fleet, q query) page {
+	p := page{Query: q, Detail: q.Workload != "" && q.Namespace != "", Now: f.time, States: map[lifecycle.State]int{}}
+	for _, cause := range f.blind {
+		p.Blind = append(p.Blind, cmp.Or(blindnessInWords[cause], string(cause)))
+	}
+	p.Headline = headline(f.workloads)
+	for _, w := range f.workloads {
+		for state, n := range w.states {
+			p.States[state] += n
+		}
+	}
+
+	found := q.workloads(f.workloads)
+	p.Window = cmp.Or(q.window, fittingWindow(found, f.time))
+	p.Drains, p.MoreDrains = head(drains(found, f.time), drainsOnPage)
+	p.Entries, p.MoreEntries = head(q.entries(f.journal), entriesOnPage)
+	if p.Detail && len(found) == 1 {
+		p.addDetail(f, found[0])
+	} else {
+		p.addOverview(f, found)
+	}
+	return p
+}
+
+func (p *page) addOverview(f *fleet, found []workload) {
+	found, p.Paging = nearestPage(found, p.Query.page, workloadsOnOverview)
+	for _, w := range found {
+		shown, more := head(w.Shown, instancesOnOverview)
+		p.Cards = append(p.Cards, card{workload: w, Rows: p.rows(f, w, shown), MoreRows: more})
+	}
+}
+
+func (p *page) addDetail(f *fleet, w workload) {
+	var shown []*lifecycle.InstanceStatus
+	shown, p.Paging = nearestPage(w.Shown, p.Query.page, instancesInDetail)
+	p.Cards = []card{{
+		workload: w,
+		Rows:     p.rows(f, w, shown),
+		Gaps:     notes(shown, func(i *lifecycle.InstanceStatus) []lifecycle.Note { return i.Survey.Gaps }),
+		Findings: notes(shown, func(i *lifecycle.InstanceStatus) []lifecycle.Note { return i.Findings }),
+	}}
+}
+
+func (p *page) rows(f *fleet, w workload, instances []*lifecycle.InstanceStatus) []row {
+	var rows []row
+	for _, i := range instances {
+		rows = append(rows, row{i, f.evidence(w.WorkloadID, i), timeline(i.History, p.Now, p.Window)})
+	}
+	return rows
+}
+
+// headline sums up workloads that are sorted worst first.
+func headline(workloads []workload) remark {
+	if len(workloads) == 0 {
+		return remark{unseen, "No workloads found yet"}
+	}
+	worst := workloads[0].Condition
+	// upTo counts the workloads that are no better than a condition.
+	upTo := func(c condition) int {
+		n, _ := slices.BinarySearchFunc(workloads, c+1, func(w workload, c condition) int { return cmp.Compare(w.Condition, c) })
+		return n
+	}
+	all := count(len(workloads), "workload")
+	switch worst {
+	case outage:
+		return remark{worst, fmt.Sprintf("No ready instance in %d of %s", upTo(outage), all)}
+	case degraded, warning:
+		return remark{worst, fmt.Sprintf("Trouble in %d of %s", upTo(warning), all)}
+	case unseen:
+		return remark{worst, fmt.Sprintf("Cannot see all of %d of %s", upTo(unseen), all)}
+	case changing:
+		return remark{worst, fmt.Sprintf("Nothing unexpected: %d of %s changing", upTo(changing), all)}
+	default:
+		return remark{worst, all + " healthy"}
+	}
+}
+
+// drains returns the shutdowns under way, the nearest deadline first.
+func drains(workloads []workload, now time.Time) []drain {
+	var all []drain
+	for _, w := range workloads {
+		for _, i := range w.Shown {
+			if i.Drain != nil {
+				all = append(all, drain{lifecycle.InstanceID{WorkloadID: w.WorkloadID, Target: i.Target}, i.Drain, budgets(i.Drain, now)})
+			}
+		}
+	}
+	left := func(d drain) time.Duration {
+		least := maxWindow
+		for _, b := range d.Budgets {
+			least = min(least, b.Left)
+		}
+		return least
+	}
+	slices.SortStableFunc(all, func(a, b drain) int { return cmp.Compare(left(a), left(b)) })
+	return all
+}
+
+func notes(instances []*lifecycle.InstanceStatus, of func(*lifecycle.InstanceStatus) []lifecycle.Note) []note {
+	var all []note
+	targets := map[lifecycle.Note][]string{}
+	for _, i := range instances {
+		for _, n := range of(i) {
+			if targets[n] == nil {
+				all = append(all, note{Note: n})
+			}
+			targets[n] = append(targets[n], i.Target)
+		}
+	}
+	for n := range all {
+		all[n].About = "every instance shown"
+		if about := slices.Compact(targets[all[n].Note]); len(about) < len(instances) {
+			all[n].About = some(about, instancesInDetail)
+		}
+	}
+	return all
+}
+
+func head[T any](items []T, most int) (first []T, more int) {
+	most = min(most, len(items))
+	return items[:most], len(items) - most
+}
+
+// nearestPage falls back to the last page, since a list can shrink while someone watches its end.
+func nearestPage[T any](items []T, page, size int) ([]T, paging) {
+	return paginate(items, min(page, pageCount(len(items), size)), size)
+}
