@@ -1,0 +1,157 @@
+// Package finding holds what check, lint and drill can find, and writes their reports.
+package finding
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Code names a kind of finding. Codes are stable: people ignore findings by them.
+type Code string
+
+// Severity says how much harm to expect.
+type Severity string
+
+// An Error loses requests, restarts healthy instances or leaks secrets. A Warning makes that likelier or hides it.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// The codes of all findings.
+const (
+	ProbesOff              Code = "probes_off"
+	ComponentsHidden       Code = "components_hidden"
+	DownServedAs200        Code = "down_served_as_200"
+	DependencyInLiveness   Code = "dependency_in_liveness"
+	IndicatorSlow          Code = "indicator_slow"
+	DetailsPublic          Code = "details_public"
+	ProbesOnManagementPort Code = "probes_on_management_port"
+	ActuatorExposed        Code = "actuator_exposed"
+	TrafficPortDown        Code = "traffic_port_down"
+
+	GraceTooShort           Code = "grace_too_short"
+	NoPreStopDelay          Code = "no_prestop_delay"
+	PreStopGetsShutdown     Code = "prestop_gets_shutdown"
+	GracefulShutdownOff     Code = "graceful_shutdown_off"
+	TimeoutWithoutUnit      Code = "timeout_without_unit"
+	NoReadinessProbe        Code = "no_readiness_probe"
+	LivenessOnFullHealth    Code = "liveness_on_full_health"
+	LivenessSameAsReadiness Code = "liveness_same_as_readiness"
+	LivenessTooEager        Code = "liveness_too_eager"
+	NoStartupProbe          Code = "no_startup_probe"
+	StartWindowTooShort     Code = "start_window_too_short"
+	ProbeTimeoutOverPeriod  Code = "probe_timeout_over_period"
+
+	NeverReady           Code = "never_ready"
+	ReadyTooEarly        Code = "ready_too_early"
+	ReadinessStuck       Code = "readiness_stuck"
+	ReadyWhileDraining   Code = "ready_while_draining"
+	AcceptsWhileDraining Code = "accepts_while_draining"
+	RequestsDropped      Code = "requests_dropped"
+	RequestsNotEnded     Code = "requests_not_ended"
+	BudgetExceeded       Code = "budget_exceeded"
+	BadExit              Code = "bad_exit"
+	LeftRunning          Code = "left_running"
+)
+
+// Kind describes one code.
+type Kind struct {
+	Code     Code
+	Severity Severity
+	// Commands names those that raise it.
+	Commands string
+	Summary  string
+	// Fix is the usual remedy. A finding may carry a more exact one.
+	Fix string
+}
+
+// Catalogue lists every kind of finding.
+var Catalogue = []Kind{
+	{ProbesOff, Warning, "check, lint", "Readiness or liveness has no endpoint of its own",
+		"Set `management.endpoint.health.probes.enabled=true`"},
+	{ComponentsHidden, Warning, "check", "The health document names no components, so a failure has no reason",
+		"Set `management.endpoint.health.show-components=always`"},
+	{DownServedAs200, Error, "check", "A failed check is served with HTTP 200, which load balancers and the kubelet take for healthy",
+		"Set `management.endpoint.health.status.http-mapping.down=503` and `management.endpoint.health.status.http-mapping.out-of-service=503`"},
+	{DependencyInLiveness, Error, "check, lint, drill", "Liveness depends on another system, whose outage would restart every instance",
+		"Set `management.endpoint.health.group.liveness.include=livenessState`"},
+	{IndicatorSlow, Warning, "check", "A health check is slow or hangs",
+		"Give its client a timeout, or set `management.health.NAME.enabled=false`"},
+	{DetailsPublic, Warning, "check", "Anyone can read the details of the health document",
+		"Set `management.endpoint.health.show-details=when-authorized` and `management.endpoint.health.show-components=always`"},
+	{ProbesOnManagementPort, Warning, "check", "The probes answer only on the management port, so they pass while the traffic port is dead",
+		"Set `management.endpoint.health.probes.add-additional-paths=true`, and probe `/readyz` and `/livez` on the traffic port"},
+	{ActuatorExposed, Error, "check", "Actuator exposes endpoints that leak secrets or change the service",
+		"Set `management.endpoints.web.exposure.include=health,info,prometheus`"},
+	{TrafficPortDown, Error, "check", "Health answers, but the traffic port does not",
+		"Make `traffic_port` match `server.port`, and set `server.address` to an address that clients reach"},
+
+	{GraceTooShort, Error, "lint", "SIGKILL can come before the shutdown is over",
+		"Raise `terminationGracePeriodSeconds` to preStop + the application's timeout + the margin"},
+	{NoPreStopDelay, Warning, "lint", "The port closes before proxies learn that the pod is leaving",
+		"Set `lifecycle.preStop.sleep.seconds: 5` (before Kubernetes 1.30, `lifecycle.preStop.exec.command: [sleep, \"5\"]`)"},
+	{PreStopGetsShutdown, Error, "lint", "The preStop hook sends GET to Actuator's shutdown endpoint, which takes only POST",
+		"Replace the hook with `lifecycle.preStop.sleep.seconds: 5`; SIGTERM starts the same shutdown"},
+	{GracefulShutdownOff, Error, "lint", "Requests in flight are cut off at SIGTERM",
+		"Set `server.shutdown=graceful`"},
+	{TimeoutWithoutUnit, Error, "lint", "The shutdown timeout has no unit, so Spring reads it as milliseconds",
+		"Add `s` to `spring.lifecycle.timeout-per-shutdown-phase`"},
+	{NoReadinessProbe, Warning, "lint", "Without a readiness probe the pod gets traffic, and a rollout moves on, as soon as it runs",
+		"Add a `readinessProbe`; for Spring Boot, `httpGet.path: /actuator/health/readiness`"},
+	{LivenessOnFullHealth, Error, "lint", "Liveness reads the full health document, so any failed dependency restarts every pod",
+		"Set `livenessProbe.httpGet.path: /actuator/health/liveness`"},
+	{LivenessSameAsReadiness, Warning, "lint", "Liveness asks the readiness question, so a pod that refuses traffic is restarted",
+		"Give `livenessProbe` and `readinessProbe` an endpoint each; for Spring Boot, `/actuator/health/liveness` and `/actuator/health/readiness`"},
+	{LivenessTooEager, Warning, "lint", "Liveness restarts the container after a short stall, or before readiness takes it out of service",
+		"Raise `livenessProbe.failureThreshold`"},
+	{NoStartupProbe, Warning, "lint", "A slow start has only the liveness probe's patience to protect it",
+		"Add a `startupProbe` on the liveness endpoint with `periodSeconds: 5` and `failureThreshold: 60`, and drop `livenessProbe.initialDelaySeconds`"},
+	{StartWindowTooShort, Error, "lint", "The container is restarted before it has had the time that `--start-time` declares",
+		"Raise `startupProbe.failureThreshold`"},
+	{ProbeTimeoutOverPeriod, Warning, "lint", "A probe's timeout is longer than its period, so a hang is noticed later than the period suggests",
+		"Lower `timeoutSeconds` to `periodSeconds` or less"},
+
+	{NeverReady, Error, "drill", "The service never became ready",
+		"Read the service's output; if it was only slow, raise `--start-timeout`"},
+	{ReadyTooEarly, Error, "drill", "The service said that it was ready before its start-up had ended",
+		"Set `management.endpoint.health.probes.enabled=true`, and do start-up work in an `ApplicationRunner`, not on a thread of its own"},
+	{ReadinessStuck, Error, "drill", "Readiness did not return after the dependency was mended",
+		"Make the dependency's client reconnect; if it was only slow, raise `--start-timeout`"},
+	{ReadyWhileDraining, Error, "drill", "The service still said that it was ready while it drained",
+		"Fail readiness at SIGTERM; for Spring Boot, keep `readinessState` in `management.endpoint.health.group.readiness.include`"},
+	{AcceptsWhileDraining, Error, "drill", "The service took new requests while it drained",
+		"Close the listener at SIGTERM (`server.shutdown=graceful`); if it stays open for a while on purpose, say so with `--linger`"},
+	{RequestsDropped, Error, "drill", "Requests in flight did not complete",
+		"Set `server.shutdown=graceful`, with `spring.lifecycle.timeout-per-shutdown-phase` above the longest request"},
+	{RequestsNotEnded, Error, "drill", "Requests were still open at SIGKILL: the service never gave up on them",
+		"Set `spring.lifecycle.timeout-per-shutdown-phase` at least 5s below the budget"},
+	{BudgetExceeded, Error, "drill", "The service did not exit within its budget",
+		"Set `spring.lifecycle.timeout-per-shutdown-phase` at least 5s below the budget, or raise `terminationGracePeriodSeconds` or `TimeoutStopSec`"},
+	{BadExit, Error, "drill", "The service exited with a code other than 0 or 143",
+		"Read the end of the service's output, and mend the shutdown hook that failed"},
+	{LeftRunning, Error, "drill", "A port or a child process outlived the service",
+		"Start the service with `exec` in its wrapper script, and stop its children at SIGTERM"},
+}
+
+func lookUp(code Code) (Kind, bool) {
+	i := slices.IndexFunc(Catalogue, func(k Kind) bool { return k.Code == code })
+	if i < 0 {
+		return Kind{}, false
+	}
+	return Catalogue[i], true
+}
+
+// ParseCodes reads lists of codes, separated by commas or spaces. A code that does not exist is an error.
+func ParseCodes(lists ...string) ([]Code, error) {
+	var codes []Code
+	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.Join(lists, " "), ",", " ")) {
+		code := Code(strings.ReplaceAll(strings.ToLower(word), "-", "_"))
+		if _, known := lookUp(code); !known {
+			return nil, fmt.Errorf("no finding has the code %q: docs/audit.md lists them", word)
+		}
+		codes = append(codes, code)
+	}
+	return codes, nil
+}

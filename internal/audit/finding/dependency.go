@@ -1,0 +1,33 @@
+package finding
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	wordPattern = regexp.MustCompile(`[A-Z]*[a-z0-9]+|[A-Z]+`)
+
+	dependencyWords = strings.Fields(`amqp broker cassandra consul couchbase database databases datasource db discovery dynamodb
+		elasticsearch eureka hazelcast influx jdbc jms kafka ldap mail mariadb memcached mongo mongodb mssql mysql nats neo4j npgsql
+		opensearch oracle postgres postgresql pulsar r2dbc rabbit rabbitmq redis s3 smtp solr sql sqlserver sqs valkey vault zookeeper`)
+	localWords = strings.Fields(`alive deadlock deadlocks disk diskspace heap live liveness livenessstate log memory ping self threads`)
+)
+
+// SortChecks picks from the names of health checks those that are known to reach another system,
+// and those whose names say nothing either way. The rest concern only the process.
+func SortChecks(names []string) (dependencies, unclear []string) {
+	for _, name := range names {
+		words := append(wordPattern.FindAllString(name, -1), name)
+		hasAny := func(list []string) bool {
+			return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, strings.ToLower(word)) })
+		}
+		if hasAny(dependencyWords) {
+			dependencies = append(dependencies, name)
+		} else if !hasAny(localWords) {
+			unclear = append(unclear, name)
+		}
+	}
+	return dependencies, unclear
+}

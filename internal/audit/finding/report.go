@@ -1,0 +1,132 @@
+package finding
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+)
+
+// Report is the result of one command.
+type Report struct {
+	Subjects []Subject `json:"subjects"`
+	// Notes say what was passed over.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Totals counts what a report holds.
+type Totals struct {
+	Errors   int `json:"errors"`
+	Warnings int `json:"warnings"`
+	Ignored  int `json:"ignored"`
+	// Unknown includes the verdicts that were not observed.
+	Unknown    int `json:"unknown"`
+	NotAudited int `json:"not_audited"`
+}
+
+// Totals counts the report's contents.
+func (r Report) Totals() Totals {
+	var t Totals
+	for _, s := range r.Subjects {
+		t.Ignored += len(s.Ignored)
+		t.Unknown += len(s.Unknown)
+		if s.Error != "" {
+			t.NotAudited++
+		}
+		for _, v := range s.Verdicts {
+			if v.Result == NotObserved {
+				t.Unknown++
+			}
+		}
+		for _, f := range s.Findings {
+			if f.Severity == Error {
+				t.Errors++
+			} else {
+				t.Warnings++
+			}
+		}
+	}
+	return t
+}
+
+// WriteJSON writes the report for tools.
+func (r Report) WriteJSON(w io.Writer) error {
+	if r.Subjects == nil {
+		r.Subjects = []Subject{}
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(struct {
+		Report
+		Totals Totals `json:"totals"`
+	}{r, r.Totals()})
+}
+
+// WriteText writes the report for people.
+func (r Report) WriteText(w io.Writer) error {
+	var text strings.Builder
+	for _, s := range r.Subjects {
+		s.writeText(&text)
+	}
+	for _, note := range r.Notes {
+		fmt.Fprintf(&text, "Note: %s\n", printable(note))
+	}
+	t := r.Totals()
+	fmt.Fprintf(&text, "Audited %d of %d. Errors: %d, warnings: %d, ignored: %d, unknown: %d.\n",
+		len(r.Subjects)-t.NotAudited, len(r.Subjects), t.Errors, t.Warnings, t.Ignored, t.Unknown)
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func (s *Subject) writeText(text *strings.Builder) {
+	table := tabwriter.NewWriter(text, 0, 0, 2, ' ', 0)
+	row := func(cells ...string) {
+		for i := range cells {
+			cells[i] = printable(cells[i])
+		}
+		_, _ = fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	row(s.Name)
+	if s.Error != "" {
+		row("  could not be audited: " + s.Error)
+	}
+	for _, m := range s.Timeline {
+		row(m.String())
+	}
+	for _, f := range s.Facts {
+		row("  "+f.Name, f.Value)
+	}
+	for _, f := range s.Unknown {
+		row("  "+f.Name, "unknown: "+f.Value)
+	}
+	if len(s.Verdicts) > 0 {
+		row()
+	}
+	for _, v := range s.Verdicts {
+		row("  "+string(v.Result), v.Claim+": "+v.Evidence)
+	}
+	for _, f := range s.Ignored {
+		row("  ignored", string(f.Code))
+	}
+	for _, f := range s.Findings {
+		row()
+		row(fmt.Sprintf("  %s %s: %s.", strings.ToUpper(string(f.Severity)), f.Code, f.Summary))
+		row("    Evidence: " + f.Evidence)
+		row("    Fix:      " + f.Fix)
+	}
+	row()
+	_ = table.Flush()
+}
+
+// printable keeps names from files and services from steering the terminal or forging lines.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, text)
+}
