@@ -29,16 +29,16 @@ type Fact interface{ fact() }
 
 // Policy holds the settings that the state machine needs about an instance.
 type Policy struct {
-	StartBudget time.Duration
-	ForgetAfter time.Duration
-	SettleTime  time.Duration
+	StartBudget time.Duration `json:"start_budget"`
+	ForgetAfter time.Duration `json:"forget_after"`
+	SettleTime  time.Duration `json:"settle_time"`
 	// StaleAfter is the age at which a probe's result says nothing any more.
-	StaleAfter time.Duration
+	StaleAfter time.Duration `json:"stale_after"`
 	// PlatformBudget and AppBudget are zero where unknown.
-	PlatformBudget time.Duration
-	AppBudget      time.Duration
-	MinInstances   int
-	CustomReasons  []string
+	PlatformBudget time.Duration `json:"platform_budget,omitempty"`
+	AppBudget      time.Duration `json:"app_budget,omitempty"`
+	MinInstances   int           `json:"min_instances,omitempty"`
+	CustomReasons  []string      `json:"custom_reasons,omitempty"`
 }
 
 // Listed says that discovery lists the instance. Sent again, it updates the instance and keeps its state.

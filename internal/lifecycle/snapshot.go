@@ -28,6 +28,7 @@ var Blindnesses = []Blindness{BlindWatchLost, BlindLocalError, BlindAllTimeouts}
 type WorkloadStatus struct {
 	WorkloadID
 	Labels        map[string]string
+	CustomReasons []string
 	Desired       int
 	OutageExcused bool
 	Deploying     bool

@@ -1,0 +1,129 @@
+package lifecycle
+
+import (
+	"slices"
+	"time"
+)
+
+// MaxIndicators is how many indicator names a workload may have. Any more fold into OtherIndicator.
+const MaxIndicators = 32
+
+// OtherIndicator stands for all indicators past MaxIndicators.
+const OtherIndicator = "(other)"
+
+// indicatorRetention is how long a name that no instance shows keeps its series and its place.
+const indicatorRetention = 15 * time.Minute
+
+// stateIndicators are the ones through which Spring shows its own availability. They are no dependency.
+var stateIndicators = map[Availability]string{RefusingTraffic: "readinessState", LivenessBroken: "livenessState"}
+
+type indicatorState struct {
+	Indicator
+	// since is when it took its status.
+	since time.Time
+}
+
+func (i *instance) readDocument(now time.Time, result Probed) {
+	whole := result.Probe == ProbeHealth && result.Answer != Silent && result.Answer != Blind
+	if len(result.Indicators) == 0 && !whole {
+		return
+	}
+	read := make(map[string]Indicator, len(result.Indicators))
+	for _, indicator := range result.Indicators {
+		indicator = i.workload.countIndicator(now, IndicatorRead{Indicator: indicator})
+		if other, twice := read[indicator.Name]; !twice || worse(indicator.Status, other.Status) {
+			read[indicator.Name] = indicator
+		}
+	}
+	for name := range i.indicators {
+		if _, stays := read[name]; whole && !stays {
+			delete(i.indicators, name)
+		}
+	}
+	for _, indicator := range read {
+		i.setIndicator(now, indicator)
+	}
+}
+
+func worse(a, b IndicatorStatus) bool {
+	return slices.Index(IndicatorStatuses, a) > slices.Index(IndicatorStatuses, b)
+}
+
+func (i *instance) readIndicator(now time.Time, read IndicatorRead) {
+	indicator := i.workload.countIndicator(now, read)
+	known := i.indicators[indicator.Name]
+	switch {
+	case indicator.Name == OtherIndicator && !worse(indicator.Status, known.Status):
+	case indicator.Status == "" && read.TimedOut:
+		i.setIndicator(now, Indicator{Name: indicator.Name, Status: IndicatorUnknown})
+	case indicator.Status != "":
+		i.setIndicator(now, indicator)
+	case known.Status != "":
+		indicator.Status = known.Status
+		i.setIndicator(now, indicator)
+	}
+}
+
+func (i *instance) setIndicator(now time.Time, indicator Indicator) {
+	if i.indicators == nil {
+		i.indicators = map[string]indicatorState{}
+	}
+	known := i.indicators[indicator.Name]
+	if known.Status != indicator.Status {
+		known.since = now
+	}
+	if !indicator.Timed {
+		indicator.Duration, indicator.Timed = known.Duration, known.Timed
+	}
+	i.indicators[indicator.Name] = indicatorState{indicator, known.since}
+}
+
+// countIndicator returns the indicator under the name that it was counted by.
+func (w *workload) countIndicator(now time.Time, read IndicatorRead) Indicator {
+	indicator := read.Indicator
+	if _, known := w.indicatorSeen[indicator.Name]; !known && len(w.indicatorSeen) >= MaxIndicators {
+		indicator.Name = OtherIndicator
+		w.tally.FoldedIndicators++
+	}
+	w.indicatorSeen[indicator.Name] = now
+	tally := w.tally.Indicators[indicator.Name]
+	if read.TimedOut {
+		tally.Timeouts++
+	} else if indicator.Timed {
+		tally.Duration.add(indicator.Duration)
+	}
+	w.tally.Indicators[indicator.Name] = tally
+	return indicator
+}
+
+func (w *workload) forgetIndicators(now time.Time) {
+	if now.Before(w.indicatorsDue) {
+		return
+	}
+	w.indicatorsDue = now.Add(time.Minute)
+	for name, seen := range w.indicatorSeen {
+		shows := func(i *instance) bool { return i.shown() && i.indicators[name].Status != "" }
+		if now.Sub(seen) > indicatorRetention && w.first(shows) == nil {
+			delete(w.indicatorSeen, name)
+			delete(w.tally.Indicators, name)
+		}
+	}
+}
+
+// culprits names the indicators that can be blamed for a state. One that was down while the instance served cannot.
+func (i *instance) culprits(state Availability) []string {
+	if i.indicators[stateIndicators[state]].Status == IndicatorDown {
+		return nil
+	}
+	var names []string
+	for name, indicator := range i.indicators {
+		tolerated := state == RefusingTraffic && i.probes.yesAt.Sub(indicator.since) > time.Second ||
+			state == LivenessBroken && i.Since.Sub(indicator.since) > excuseWindow && i.Reason != ReasonIndicatorDown
+		ownState := name == stateIndicators[RefusingTraffic] || name == stateIndicators[LivenessBroken]
+		if indicator.Status == IndicatorDown && !tolerated && !ownState {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}

@@ -1,0 +1,159 @@
+package lifecycle
+
+import "time"
+
+// missesToUnreachable keeps one lost probe from changing the state.
+const missesToUnreachable = 2
+
+// readings is what an instance's probes have found.
+type readings struct {
+	// heardAt is the time of the last result for readiness, and said the last one that was an answer.
+	heardAt    time.Time
+	said       Answer
+	unreadable Reason
+	// yesAt and noAt are when readiness last did and did not say yes; yesSince is when it began to.
+	yesAt, noAt, yesSince time.Time
+	// answered is set once this process has given a readable answer.
+	answered bool
+
+	misses                    int
+	failure                   Reason
+	silentSince, refusedSince time.Time
+	blindMisses               int
+
+	live    Answer
+	liveAt  time.Time
+	wasLive bool
+
+	traffic struct {
+		results, misses int
+		worked, refused bool
+	}
+	// firstOfKind is set while the latest result is among the first that its probe gave.
+	firstOfKind bool
+}
+
+func (p *readings) blind() bool   { return p.blindMisses >= missesToUnreachable }
+func (p *readings) refused() bool { return !p.refusedSince.IsZero() }
+
+// cutOff reports whether the last probe never reached the host.
+func (p *readings) cutOff() bool {
+	return p.misses > 0 && (p.failure == ReasonTimeout || p.failure == ReasonNoRoute || p.failure == ReasonDNS)
+}
+
+// forget drops the current verdicts, so that only new results count.
+func (p *readings) forget() {
+	p.said, p.live, p.misses, p.traffic.misses = 0, 0, 0, 0
+	p.silentSince, p.refusedSince = time.Time{}, time.Time{}
+}
+
+func (p *readings) newProcess() { p.answered, p.wasLive, p.live = false, false, 0 }
+
+func (p *readings) miss(at time.Time, failure Reason) {
+	p.misses++
+	p.heardAt, p.noAt, p.failure, p.silentSince = at, at, failure, earliest(p.silentSince, at)
+	if failure == ReasonConnectionRefused || failure == ReasonExited {
+		p.refusedSince = earliest(p.refusedSince, at)
+	}
+	if p.misses >= missesToUnreachable {
+		p.live = 0
+	}
+}
+
+func (p *readings) answer(at time.Time, result Probed) {
+	if result.Answer == Yes && (p.said != Yes || p.misses > 0) {
+		// What liveness and the traffic port said during start-up is out of date.
+		p.yesSince, p.traffic.misses = at, 0
+		if !p.wasLive && p.said != 0 {
+			p.live = 0
+		}
+	}
+	if result.Answer == Yes {
+		p.yesAt = at
+	} else if result.Answer == No {
+		p.noAt = at
+	}
+	p.heardAt, p.said, p.unreadable = at, result.Answer, result.Failure
+	p.answered = p.answered || result.Answer != Unreadable
+	p.misses, p.silentSince, p.refusedSince = 0, time.Time{}, time.Time{}
+}
+
+func (i *instance) probed(m moment, result Probed) {
+	if i.Presence != listed {
+		return
+	}
+	i.probes.firstOfKind = false
+	i.workload.countProbe(result)
+	switch {
+	case result.Probe == ProbeReadiness, result.StandsIn:
+		i.readinessProbed(m, result)
+	case result.Probe == ProbeLiveness:
+		i.livenessProbed(m, result)
+	case result.Probe == ProbeTraffic && result.Answer != Blind:
+		i.trafficProbed(result)
+	}
+	if result.ShuttingDown {
+		i.learnOfEnding(m, StopAnnounced{})
+	}
+	i.readDocument(m.now, result)
+}
+
+func (w *workload) countProbe(result Probed) {
+	if result.Probe == ProbeTraffic || result.Answer == Blind {
+		return
+	}
+	tally := w.tally.Probes[result.Probe]
+	tally.add(result.Duration)
+	if result.Answer == Silent || result.Answer == Unreadable {
+		tally.Failures++
+	}
+	w.tally.Probes[result.Probe] = tally
+}
+
+func (i *instance) readinessProbed(m moment, result Probed) {
+	p := &i.probes
+	if m.at.Before(p.heardAt) {
+		return
+	}
+	p.firstOfKind = p.heardAt.IsZero()
+	if result.Answer == Blind {
+		p.blindMisses++
+		return
+	}
+	p.blindMisses = 0
+	if result.Answer == Silent {
+		p.miss(m.at, result.Failure)
+		if p.refused() && i.State == Ready && i.mayStopForDeploy(m.at) {
+			i.stopForDeploy(m.at, m.now)
+		}
+		return
+	}
+	i.checkComeback(m, result)
+	p.answer(m.at, result)
+}
+
+func (i *instance) livenessProbed(m moment, result Probed) {
+	p := &i.probes
+	askedDuringStart := !p.wasLive && i.Reason != ReasonFirstSeen && m.at.Add(-result.Duration).Before(p.yesSince)
+	if m.at.Before(p.liveAt) || result.Answer == Blind || result.Answer == No && askedDuringStart {
+		return
+	}
+	p.firstOfKind = p.liveAt.IsZero()
+	p.live, p.liveAt = result.Answer, m.at
+	p.wasLive = p.wasLive || result.Answer == Yes
+	if p.refused() && result.Answer == No {
+		p.live = 0 // A new process is up, and readiness has yet to find out.
+	}
+}
+
+func (i *instance) trafficProbed(result Probed) {
+	t := &i.probes.traffic
+	t.results++
+	i.probes.firstOfKind = t.results <= missesToUnreachable && !t.worked
+	t.refused = result.Failure == ReasonConnectionRefused
+	if result.Answer == Silent {
+		t.misses++
+	} else {
+		t.misses, t.worked = 0, true
+	}
+}
