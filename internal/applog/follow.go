@@ -1,0 +1,174 @@
+package applog
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/availexporter/availexporter/internal/events"
+	"github.com/availexporter/availexporter/internal/lifecycle"
+)
+
+const (
+	pollInterval = 250 * time.Millisecond
+	maxLine      = 64 << 10
+	markLength   = 256
+	// writeDelay is how long a line may take from its timestamp to the file.
+	writeDelay = time.Minute
+)
+
+// Position is how far a log has been read. The zero value means its end.
+type Position struct {
+	Offset int64 `json:"offset"`
+	// Mark is a hash of the bytes before Offset. It shows a truncation even if the file has grown again.
+	Mark uint64    `json:"mark"`
+	Time time.Time `json:"time"`
+}
+
+type follower struct {
+	path   string
+	report func(lifecycle.Evidence)
+	file   *os.File
+	at     Position
+	// polled is set after the first look. What is unread before then was written while the exporter was down.
+	polled bool
+}
+
+// Follow reports the evidence in new lines of a log until ctx ends, through rotation and truncation.
+// It calls moved once all lines up to a position have been reported.
+func Follow(ctx context.Context, path string, from Position, report func(lifecycle.Evidence), moved func(Position), log *slog.Logger) {
+	f := follower{path: path, report: report, at: from}
+	defer f.close()
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for complaint := ""; ; {
+		before := f.at
+		err := f.poll(ctx)
+		if f.at.Offset != before.Offset || f.at.Mark != before.Mark {
+			moved(f.at)
+		}
+		if err != nil && fmt.Sprint(err) != complaint {
+			log.Warn("Cannot read a log file; will keep trying", "file", path, "err", err)
+		}
+		complaint = fmt.Sprint(err)
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+	}
+}
+
+func (f *follower) poll(ctx context.Context) error {
+	began := time.Now()
+	current, err := os.Stat(f.path)
+	if f.file != nil {
+		if err := f.read(ctx, true); err != nil {
+			f.close()
+			return err
+		}
+		// After a rotation, the writer may keep to the old file until the new one has its first line.
+		if held, heldErr := f.file.Stat(); heldErr == nil && (err != nil || current.Size() == 0 || os.SameFile(held, current)) {
+			f.at.Time = began
+			return nil
+		}
+		f.close()
+	}
+	if err == nil {
+		err = f.open(ctx, current)
+	}
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		f.at.Time, f.polled = began, true
+	}
+	return err
+}
+
+func (f *follower) open(ctx context.Context, info fs.FileInfo) (err error) {
+	if !info.Mode().IsRegular() {
+		return errors.New("it is not a regular file")
+	}
+	if f.file, err = os.Open(f.path); err != nil {
+		return err
+	}
+	if f.at.Time.IsZero() {
+		f.moveTo(info.Size())
+		return nil
+	}
+	return f.read(ctx, false)
+}
+
+// read takes the whole lines after the position, or from the top if the file no longer holds what was read.
+func (f *follower) read(ctx context.Context, wasOpen bool) error {
+	info, err := f.file.Stat()
+	if err != nil {
+		return err
+	}
+	offset, behind := f.at.Offset, f.behind(f.at.Offset)
+	if xxhash.Sum64(behind) != f.at.Mark {
+		offset, behind = 0, nil
+	}
+	appended := wasOpen && offset > 0
+	midLine := len(behind) > 0 && !bytes.HasSuffix(behind, []byte("\n"))
+	unread := max(0, info.Size()-offset)
+	if unread == 0 && offset == f.at.Offset {
+		return nil
+	}
+	defer func() { f.moveTo(offset) }()
+	lines := bufio.NewReaderSize(io.NewSectionReader(f.file, offset, unread), int(min(unread+1, maxLine)))
+	for ctx.Err() == nil {
+		line, err := lines.ReadSlice('\n')
+		tooLong := errors.Is(err, bufio.ErrBufferFull)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil && !tooLong {
+			return err
+		}
+		if !tooLong && !midLine {
+			f.take(string(line), appended)
+		}
+		midLine = tooLong
+		offset += int64(len(line))
+	}
+	return nil
+}
+
+// take reports a line unless it may be old. One that we saw being appended is new, whatever its timestamp says.
+func (f *follower) take(line string, appended bool) {
+	for _, evidence := range ParseLine(line) {
+		dated, age := !evidence.Time.IsZero(), time.Since(evidence.Time)
+		old := dated && (age > events.MaxAge || f.at.Time.Sub(evidence.Time) > writeDelay)
+		switch {
+		case dated && !old && age >= 0:
+			f.report(evidence)
+		case appended || f.polled && !old:
+			evidence.Time = time.Time{}
+			f.report(evidence)
+		}
+	}
+}
+
+func (f *follower) moveTo(offset int64) {
+	f.at.Offset, f.at.Mark = offset, xxhash.Sum64(f.behind(offset))
+}
+
+func (f *follower) behind(offset int64) []byte {
+	mark := make([]byte, max(0, min(offset, markLength)))
+	n, _ := f.file.ReadAt(mark, offset-int64(len(mark)))
+	return mark[:n]
+}
+
+func (f *follower) close() {
+	if f.file != nil {
+		_ = f.file.Close()
+		f.file = nil
+	}
+}
