@@ -9,13 +9,19 @@ import (
 const blindWorkloads = 3
 
 // watch is a job's view of one namespace, or of all.
-type watch struct{ job, namespace string }
+type watch struct {
+	job, namespace string
+	listOnly       bool
+}
 
 func (f *Fleet) watching(now time.Time, w watch, lost bool) {
 	if lost {
 		f.lostWatches[w] = true
 	} else {
 		delete(f.lostWatches, w)
+		if redefined, waiting := f.halfSynced[w.job]; waiting {
+			f.Synced(now, w.job, redefined)
+		}
 	}
 	f.Advance(now)
 }
@@ -70,7 +76,11 @@ func (f *Fleet) blindTo(i *instance) bool {
 	if i.probes.blind() || f.allTimeouts && i.probes.cutOff() && i.expectsAnswers() {
 		return true
 	}
-	return len(f.lostWatches) > 0 && (f.lostWatches[watch{i.Job, ""}] || f.lostWatches[watch{i.Job, i.workload.id.Namespace}])
+	return f.lost(i.Job, i.workload.id.Namespace)
+}
+
+func (f *Fleet) lost(job, namespace string) bool {
+	return len(f.lostWatches) > 0 && (f.lostWatches[watch{job: job}] || f.lostWatches[watch{job: job, namespace: namespace}])
 }
 
 func (f *Fleet) blindness() []Blindness {

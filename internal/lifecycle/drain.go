@@ -27,6 +27,7 @@ func (i *instance) checkComeback(m moment, result Probed) {
 	switch {
 	case e != nil && m.at.After(e.Start) && (reopened || result.Answer == Yes && i.hasGone(e, m.at)):
 		e.comeBack(m.at)
+		i.New = i.New || e.Announced && result.Answer != Yes
 		i.workload.touch()
 	case !reopened:
 		return

@@ -118,7 +118,7 @@ type Probed struct {
 type Indicator struct {
 	Name   string          `json:"name"`
 	Status IndicatorStatus `json:"status"`
-	// Duration is the check's own time, where Timed is set.
+	// Duration is the check's own time, or how long we waited for it in vain, where Timed is set.
 	Duration time.Duration `json:"duration_ns,omitempty"`
 	Timed    bool          `json:"-"`
 }
@@ -207,6 +207,8 @@ type Retired struct{}
 type Watching struct {
 	Job  string
 	Lost bool
+	// ListOnly is set where only the list of targets is lost, and probes still tell all about those that we know.
+	ListOnly bool
 }
 
 func (Listed) fact()              {}

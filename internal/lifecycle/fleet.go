@@ -18,6 +18,8 @@ type Fleet struct {
 	record      func(Entry)
 	workloads   map[WorkloadID]*workload
 	lostWatches map[watch]bool
+	// halfSynced holds the jobs that synced with a watch lost, and whether they were redefined.
+	halfSynced  map[string]bool
 	allTimeouts bool
 	localError  bool
 	// changed holds the workloads whose Memory is out of date.
@@ -30,6 +32,7 @@ func NewFleet(record func(Entry)) *Fleet {
 		record:      record,
 		workloads:   map[WorkloadID]*workload{},
 		lostWatches: map[watch]bool{},
+		halfSynced:  map[string]bool{},
 		changed:     map[WorkloadID]bool{},
 	}
 }
@@ -52,7 +55,7 @@ func momentOf(now time.Time, e Evidence) moment {
 func (f *Fleet) Apply(now time.Time, e Evidence) error {
 	m := momentOf(now, e)
 	if watching, ok := e.Fact.(Watching); ok {
-		f.watching(now, watch{watching.Job, e.About.Namespace}, watching.Lost)
+		f.watching(now, watch{watching.Job, e.About.Namespace, watching.ListOnly}, watching.Lost)
 		return nil
 	}
 	w := f.workloads[e.About.WorkloadID]
@@ -119,36 +122,6 @@ func (f *Fleet) State(id InstanceID) State {
 		}
 	}
 	return Unknown
-}
-
-// Synced says that a job has listed all that exists. What it has not listed since Restore is then known to have left.
-// If the job now looks for other targets than before, its empty workloads were removed rather than lost.
-func (f *Fleet) Synced(now time.Time, job string, redefined bool) {
-	for _, w := range f.workloads {
-		if w.Job == job {
-			w.synced(now, redefined)
-		}
-	}
-}
-
-// KeepJobs forgets at once whatever belongs to any other job.
-func (f *Fleet) KeepJobs(keep func(job string) bool) {
-	for _, w := range f.workloads {
-		w.discard(func(i *instance) bool { return !keep(i.Job) })
-		if keep(w.Job) {
-			continue
-		}
-		if len(w.instances) == 0 {
-			f.remove(w)
-		} else {
-			w.Job = w.instances[0].Job
-		}
-	}
-	for lost := range f.lostWatches {
-		if !keep(lost.job) {
-			delete(f.lostWatches, lost)
-		}
-	}
 }
 
 func (f *Fleet) remove(w *workload) {

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -14,6 +15,9 @@ const OtherIndicator = "(other)"
 // indicatorRetention is how long a name that no instance shows keeps its series and its place.
 const indicatorRetention = 15 * time.Minute
 
+// loggedTimeRetention is how long a check counts as slow after a log line said so.
+const loggedTimeRetention = 2 * time.Minute
+
 // stateIndicators are the ones through which Spring shows its own availability. They are no dependency.
 var stateIndicators = map[Availability]string{RefusingTraffic: "readinessState", LivenessBroken: "livenessState"}
 
@@ -21,6 +25,8 @@ type indicatorState struct {
 	Indicator
 	// since is when it took its status.
 	since time.Time
+	// lapses is when its Duration stops being current; zero if the next reading will replace it.
+	lapses time.Time
 }
 
 func (i *instance) readDocument(now time.Time, result Probed) {
@@ -49,18 +55,22 @@ func worse(a, b IndicatorStatus) bool {
 	return slices.Index(IndicatorStatuses, a) > slices.Index(IndicatorStatuses, b)
 }
 
-func (i *instance) readIndicator(now time.Time, read IndicatorRead) {
-	indicator := i.workload.countIndicator(now, read)
+func (i *instance) readIndicator(m moment, read IndicatorRead) {
+	indicator := i.workload.countIndicator(m.now, read)
 	known := i.indicators[indicator.Name]
-	switch {
-	case indicator.Name == OtherIndicator && !worse(indicator.Status, known.Status):
-	case indicator.Status == "" && read.TimedOut:
-		i.setIndicator(now, Indicator{Name: indicator.Name, Status: IndicatorUnknown})
-	case indicator.Status != "":
-		i.setIndicator(now, indicator)
-	case known.Status != "":
-		indicator.Status = known.Status
-		i.setIndicator(now, indicator)
+	if indicator.Name == OtherIndicator && !worse(indicator.Status, known.Status) {
+		return
+	}
+	if read.TimedOut {
+		indicator.Status, indicator.Timed = cmp.Or(indicator.Status, IndicatorUnknown), true
+	}
+	indicator.Status = cmp.Or(indicator.Status, known.Status, IndicatorUnknown)
+	i.setIndicator(m.now, indicator)
+	if m.source == FromLog {
+		// A log tells only of slow checks, so nothing would ever replace this one.
+		known = i.indicators[indicator.Name]
+		known.lapses = m.at.Add(loggedTimeRetention)
+		i.indicators[indicator.Name] = known
 	}
 }
 
@@ -72,10 +82,20 @@ func (i *instance) setIndicator(now time.Time, indicator Indicator) {
 	if known.Status != indicator.Status {
 		known.since = now
 	}
-	if !indicator.Timed {
+	if indicator.Timed {
+		known.lapses = time.Time{}
+	} else if known.Status != IndicatorUnknown || indicator.Status == IndicatorUnknown {
 		indicator.Duration, indicator.Timed = known.Duration, known.Timed
 	}
-	i.indicators[indicator.Name] = indicatorState{indicator, known.since}
+	known.Indicator = indicator
+	i.indicators[indicator.Name] = known
+}
+
+func (s indicatorState) at(now time.Time) Indicator {
+	if !s.lapses.IsZero() && now.After(s.lapses) {
+		s.Duration, s.Timed = 0, false
+	}
+	return s.Indicator
 }
 
 // countIndicator returns the indicator under the name that it was counted by.

@@ -65,7 +65,7 @@ func (i *instance) apply(m moment, fact Fact) (routine bool) {
 		i.probed(m, fact)
 	case IndicatorRead:
 		routine = true
-		i.readIndicator(m.now, fact)
+		i.readIndicator(m, fact)
 	case Surveyed:
 		routine = true
 		i.survey = fact
@@ -169,7 +169,8 @@ func (i *instance) enter(now time.Time, state State, reason Reason) {
 func (i *instance) stillFirstSight() bool { return i.Reason == ReasonFirstSeen && i.probes.firstOfKind }
 
 func (i *instance) becomeReady(now time.Time, seenDown bool) {
-	i.Start, i.StoppedAt, i.UnreadySince, i.WasReady, i.claims = start{}, time.Time{}, time.Time{}, true, nil
+	i.Start, i.StoppedAt, i.UnreadySince = start{}, time.Time{}, time.Time{}
+	i.WasReady, i.New, i.claims = true, false, nil
 	for n := range i.unsettled {
 		i.unsettled[n].recoveredAt = earliest(i.unsettled[n].recoveredAt, now)
 	}

@@ -72,10 +72,12 @@ func (i *instance) arrive(now time.Time, known bool) {
 		i.probes.forget()
 		if e := i.openEnding(); e != nil {
 			e.comeBack(now)
+			i.New = i.New || e.Announced
 		}
 		i.beginStart(now, ReasonRestarted)
 	case i.IsPod && i.listing.Pod.WasReady, i.startTime().IsZero():
 	default:
+		i.New = true
 		i.beginStart(i.startTime(), ReasonStarted)
 	}
 }
@@ -86,7 +88,7 @@ func (i *instance) unlist(now time.Time, how Unlisted) {
 	switch {
 	case how.Disowned:
 		w.discard(func(other *instance) bool { return other == i })
-		if w.first((*instance).shown) == nil {
+		if w.owner == nil && w.first((*instance).shown) == nil {
 			w.fleet.remove(w)
 		}
 	case i.Presence != listed:
@@ -156,6 +158,9 @@ func (w *workload) synced(now time.Time, redefined bool) {
 	}
 	if redefined {
 		w.discard(func(i *instance) bool { return i.Presence == missing })
+	}
+	if w.ownerInDoubt {
+		w.owner, w.ownerInDoubt = nil, false
 	}
 	ownerDeleted := w.Owned && w.owner == nil
 	w.dormant, w.Owned = false, w.owner != nil

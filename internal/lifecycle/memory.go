@@ -38,6 +38,8 @@ type instanceMemory struct {
 	Presence presence  `json:"presence"`
 	LeftAt   time.Time `json:"left_at,omitzero"`
 
+	// New is set until the first readiness after joining or after an announced stop.
+	New bool `json:"new,omitempty"`
 	// WasReady is set if the current process has been ready.
 	WasReady     bool      `json:"was_ready,omitempty"`
 	Start        start     `json:"start,omitzero"`

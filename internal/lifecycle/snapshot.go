@@ -88,6 +88,8 @@ type InstanceStatus struct {
 	Since  time.Time
 	// UnreadySince is zero unless the instance is down with no excuse.
 	UnreadySince time.Time
+	// New is set while an instance that a deploy or a scale-up brought has never been ready.
+	New bool
 	// Live is nil where not known.
 	Live                    *bool
 	Drops, Broken, Restarts uint64

@@ -53,7 +53,7 @@ func (w *workload) status(now time.Time) WorkloadStatus {
 func (i *instance) status(now time.Time) InstanceStatus {
 	s := InstanceStatus{
 		Target: i.Target, Job: i.Job,
-		State: i.State, Reason: i.Reason, Since: i.Since,
+		State: i.State, Reason: i.Reason, Since: i.Since, New: i.New,
 		Drops: i.drops, Broken: i.broken, Restarts: i.restarts,
 		History: i.history, Survey: i.survey, Findings: i.listing.Findings,
 	}
@@ -72,7 +72,7 @@ func (i *instance) status(now time.Time) InstanceStatus {
 	if observed && p.misses < missesToUnreachable && len(i.indicators) > 0 {
 		s.Indicators = make([]Indicator, 0, len(i.indicators))
 		for _, indicator := range i.indicators {
-			s.Indicators = append(s.Indicators, indicator.Indicator)
+			s.Indicators = append(s.Indicators, indicator.at(now))
 		}
 		slices.SortFunc(s.Indicators, func(a, b Indicator) int { return cmp.Compare(a.Name, b.Name) })
 	}

@@ -186,6 +186,7 @@ func (i *instance) openEndingAt(at, now time.Time) *ending {
 		// A second ending proves that a second process ran, though we never saw it answer.
 		last.comeBack(latest(last.HeardAt, at.Add(-time.Second)))
 		if !i.IsPod {
+			i.New = i.New || last.Announced
 			i.beginStart(now, ReasonRestarted)
 		}
 	}

@@ -15,6 +15,8 @@ type workload struct {
 	// byTarget holds the latest instance of each name.
 	byTarget map[string]*instance
 	owner    *Owned
+	// ownerInDoubt is set from a reload until the new source names the owner again.
+	ownerInDoubt bool
 	// dormant hides a restored workload until discovery has had its say.
 	dormant bool
 	// lastServing is the instance that most lately stopped being ready.
@@ -89,7 +91,7 @@ func (w *workload) own(now time.Time, owner Owned) {
 	if w.owner != nil && w.owner.Deploying != owner.Deploying {
 		w.record(Entry{Time: now, Kind: EntryDeploy, Evidence: describeRollout(owner)})
 	}
-	w.owner, w.Owned = &owner, true
+	w.owner, w.Owned, w.ownerInDoubt = &owner, true, false
 }
 
 // desired is how many instances should be ready.

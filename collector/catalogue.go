@@ -1,0 +1,134 @@
+// Package collector turns a snapshot of the fleet into Prometheus metrics, and holds the one catalogue of their names.
+package collector
+
+import "slices"
+
+// Metric describes one metric.
+type Metric struct {
+	Name string
+	// Type is counter, gauge, histogram or summary.
+	Type string
+	// Labels leaves out namespace, workload and the keep_labels, which every avail_ metric has.
+	Labels []string
+	Help   string
+}
+
+// Catalogue lists every metric but those of the Go runtime and the process.
+func Catalogue() []Metric {
+	var all []Metric
+	for _, m := range catalogue {
+		all = append(all, Metric{m.Name, m.Type, slices.Clone(m.Labels), m.Help})
+	}
+	return all
+}
+
+var catalogue []*Metric
+
+func declare(kind, name, help string, labels ...string) *Metric {
+	m := &Metric{name, kind, labels, help}
+	catalogue = append(catalogue, m)
+	return m
+}
+
+const (
+	counter   = "counter"
+	gauge     = "gauge"
+	histogram = "histogram"
+	summary   = "summary"
+)
+
+// A workload's metrics.
+var (
+	instances = declare(gauge, "avail_instances",
+		"Instances in each state, from probes that run between scrapes. Every state is always present.", "state")
+	instancesDesired = declare(gauge, "avail_instances_desired",
+		"Instances that should be ready: from the pods' owner, else min_instances, else the targets listed.")
+	outageExcused = declare(gauge, "avail_outage_excused",
+		"1 while having no ready instance is excused by a first start, a scale from zero, a Recreate rollout or a lone instance's announced stop.")
+	transitions = declare(counter, "avail_transitions_total",
+		"Moves into a state. Those into draining or an unexpected state are counted after settle_time, under the best reason known by then.", "state", "reason")
+	restarts = declare(counter, "avail_restarts_total",
+		"Ends of a process that nobody asked for.", "reason")
+	deployActive = declare(gauge, "avail_deploy_active",
+		"1 during a rollout or a deploy window.")
+	shutdowns = declare(counter, "avail_shutdowns_total",
+		"Announced stops that have ended, each counted once.", "outcome")
+	lastShutdown = declare(gauge, "avail_last_shutdown_timestamp_seconds",
+		"When a shutdown last had this outcome; absent until one has. Alert on this, as increase() loses rare events.", "outcome")
+	shutdownDuration = declare(histogram, "avail_shutdown_duration_seconds",
+		"Time from the announcement of a stop to its end, where evidence gives both.")
+	phaseDuration = declare(summary, "avail_shutdown_phase_duration_seconds",
+		"Time in each phase of a shutdown that the application reported.", "phase")
+	budgetUsed = declare(gauge, "avail_shutdown_budget_used_max_ratio",
+		"The highest share of its tighter budget that a shutdown used in the last 15 minutes, overruns aside; absent without one.")
+	indicatorInstances = declare(gauge, "avail_indicator_instances",
+		"Ready, refusing and broken instances by the status of an indicator.", "indicator", "status")
+	indicatorDuration = declare(histogram, "avail_indicator_duration_seconds",
+		"Time that an indicator took, from the health document, its own URL or a log line.", "indicator")
+	indicatorSlowest = declare(gauge, "avail_indicator_slowest_seconds",
+		"The longest of the ready instances' latest times for an indicator. A timeout counts as the time that we waited.", "indicator")
+	indicatorTimeouts = declare(counter, "avail_indicator_timeouts_total",
+		"Requests for one indicator that got no answer in time.", "indicator")
+	indicatorsFolded = declare(counter, "avail_indicators_folded_total",
+		"Readings of indicators past the limit of names for a workload, which count as (other).")
+	probeDuration = declare(summary, "avail_probe_duration_seconds",
+		"Time that probes took.", "probe")
+	probeFailures = declare(counter, "avail_probe_failures_total",
+		"Probes with no usable answer. A 503 is an answer.", "probe")
+	configFindings = declare(gauge, "avail_config_findings",
+		"Pods whose spec has this finding of availexporter lint.", "code")
+)
+
+// A target's metrics.
+var (
+	targetReady = declare(gauge, "avail_target_ready",
+		"1 in state ready and 0 in any other; absent in state unknown.", "target")
+	targetLive = declare(gauge, "avail_target_live",
+		"What liveness last said; absent when not known.", "target")
+	targetNew = declare(gauge, "avail_target_new",
+		"1 while an instance that a deploy or a scale-up brought has never been ready; else absent.", "target")
+	targetStateSince = declare(gauge, "avail_target_state_since_timestamp_seconds",
+		"When the instance entered its current state.", "target", "state", "reason")
+	targetDrops = declare(counter, "avail_target_drops_total",
+		"Moves from ready to refusing, broken or unreachable that no announcement explained.", "target")
+	targetBroken = declare(counter, "avail_target_broken_total",
+		"Moves into broken.", "target")
+	targetRestarts = declare(counter, "avail_target_restarts_total",
+		"Ends of the instance's process that nobody asked for.", "target")
+	targetUnreadySince = declare(gauge, "avail_target_unready_since_timestamp_seconds",
+		"Since when the instance has been down with no excuse; absent otherwise.", "target")
+	drainBudgetRemaining = declare(gauge, "avail_drain_budget_remaining_seconds",
+		"Time left of a draining instance's platform or app budget; negative when overdue, absent when unknown.", "target", "budget")
+	drainInFlight = declare(gauge, "avail_drain_in_flight_requests",
+		"Requests that a draining instance still serves, where known.", "target")
+)
+
+// The exporter's own metrics.
+var (
+	blind = declare(gauge, "availexporter_blind",
+		"1 while the exporter cannot see for this cause. The targets concerned are unknown.", "cause")
+	_ = declare(gauge, "availexporter_build_info",
+		"Always 1; the labels describe the build.", "branch", "goarch", "goos", "goversion", "revision", "tags", "version")
+	reloadSuccessful = declare(gauge, "availexporter_config_last_reload_successful",
+		"0 if the last reload failed, so that an older configuration is in use.")
+	reloadTimestamp = declare(gauge, "availexporter_config_last_reload_success_timestamp_seconds",
+		"When the configuration in use was loaded.")
+	targetClashes = declare(gauge, "availexporter_target_clashes",
+		"Targets that are not watched because another has their namespace, workload and name.")
+	targetsInvalid = declare(gauge, "availexporter_targets_invalid",
+		"Discovered targets that are not watched because their address or labels are wrong. The log says why.")
+	discoveryFailures = declare(counter, "availexporter_discovery_failures_total",
+		"Failed refreshes of service discovery, during which the last targets stay.", "mechanism")
+	kubernetesFailures = declare(counter, "availexporter_kubernetes_request_failures_total",
+		"Failed requests to the Kubernetes API.", "resource")
+	eventsReceived = declare(counter, "availexporter_events_total",
+		"Requests to the event API.", "result")
+	probeLateness = declare(histogram, "availexporter_probe_lateness_seconds",
+		"How long after its time each probe started.")
+	storageHealthy = declare(gauge, "availexporter_storage_healthy",
+		"0 while writes to storage fail.")
+	shardIndex = declare(gauge, "availexporter_shard_index",
+		"The value of --shard.index.")
+	shards = declare(gauge, "availexporter_shards",
+		"The value of --shard.total.")
+)

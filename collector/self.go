@@ -1,0 +1,61 @@
+package collector
+
+import (
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors/version"
+)
+
+// Status is how the exporter itself is doing.
+type Status struct {
+	ReloadFailed, StorageFailing bool
+	LoadedAt                     time.Time
+	Clashes, InvalidTargets      int
+	ShardIndex, Shards           int
+}
+
+// Self collects the exporter's own metrics.
+type Self struct {
+	// Each counter has the one label that the catalogue gives it.
+	Events, DiscoveryFailures, KubernetesFailures *prometheus.CounterVec
+	ProbeLateness                                 prometheus.Histogram
+
+	build  prometheus.Collector
+	status func() Status
+}
+
+// NewSelf returns a collector that asks for the status once a scrape.
+func NewSelf(status func() Status) *Self {
+	counts := func(m *Metric) *prometheus.CounterVec {
+		return prometheus.NewCounterVec(prometheus.CounterOpts{Name: m.Name, Help: m.Help}, m.Labels)
+	}
+	return &Self{
+		Events:             counts(eventsReceived),
+		DiscoveryFailures:  counts(discoveryFailures),
+		KubernetesFailures: counts(kubernetesFailures),
+		ProbeLateness: prometheus.NewHistogram(prometheus.HistogramOpts{
+			Name: probeLateness.Name, Help: probeLateness.Help, Buckets: []float64{0.01, 0.05, 0.1, 0.25, 1, 5},
+		}),
+		build:  version.NewCollector("availexporter"),
+		status: status,
+	}
+}
+
+// Describe implements prometheus.Collector.
+func (*Self) Describe(chan<- *prometheus.Desc) {}
+
+// Collect implements prometheus.Collector.
+func (c *Self) Collect(out chan<- prometheus.Metric) {
+	for _, part := range []prometheus.Collector{c.Events, c.DiscoveryFailures, c.KubernetesFailures, c.ProbeLateness, c.build} {
+		part.Collect(out)
+	}
+	status, s := c.status(), series{out: out, descs: descriptions{}}
+	s.value(reloadSuccessful, boolean(!status.ReloadFailed))
+	s.timestamp(reloadTimestamp, status.LoadedAt)
+	s.value(storageHealthy, boolean(!status.StorageFailing))
+	s.value(targetClashes, float64(status.Clashes))
+	s.value(targetsInvalid, float64(status.InvalidTargets))
+	s.value(shardIndex, float64(status.ShardIndex))
+	s.value(shards, float64(max(status.Shards, 1)))
+}

@@ -1,0 +1,88 @@
+package discovery
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/prometheus/common/model"
+
+	"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/target"
+)
+
+// listing turns the mechanisms' groups into changes to the sink.
+type listing struct {
+	*Source
+	sink       target.Sink
+	mechanisms []*mechanism
+	published  map[lifecycle.InstanceID]target.Target
+	// complaints are those already logged.
+	complaints map[string]bool
+}
+
+// publish hands over what changed, and reports whether every mechanism has synced.
+func (l *listing) publish() (synced bool) {
+	found := map[lifecycle.InstanceID]target.Target{}
+	complaints := map[string]bool{}
+	var invalid, clashes int64
+	synced = true
+	for _, m := range l.mechanisms {
+		for _, labels := range m.targets() {
+			t, keep, err := l.options.Template.Build(labels)
+			first, twice := found[t.ID]
+			switch {
+			case err != nil:
+				invalid++
+				complaints[err.Error()] = true
+			case !keep:
+			case !twice:
+				found[t.ID] = t
+				if old, known := l.published[t.ID]; !known || !reflect.DeepEqual(old, t) {
+					t.Listing.Joined = m.synced && l.published != nil
+					l.sink.Upsert(t)
+				}
+			case !reflect.DeepEqual(first.Endpoints, t.Endpoints):
+				clashes++
+				complaints["two targets of workload "+t.ID.Workload+" are both named "+t.ID.Target+": give one a __target__ or workload of its own"] = true
+			}
+		}
+		m.synced = m.synced || m.answered
+		synced = synced && m.synced
+	}
+	for id := range l.published {
+		if _, stays := found[id]; !stays {
+			l.sink.Remove(id, lifecycle.Unlisted{})
+		}
+	}
+	for complaint := range complaints {
+		if !l.complaints[complaint] {
+			l.options.Logger.Warn("Not watching a target", "cause", complaint)
+		}
+	}
+	l.published, l.complaints = found, complaints
+	l.invalid.Store(invalid)
+	l.clashes.Store(clashes)
+	return synced
+}
+
+// targets returns each target's labels, in a stable order.
+func (m *mechanism) targets() []map[string]string {
+	var all []map[string]string
+	for _, source := range slices.Sorted(maps.Keys(m.groups)) {
+		group := m.groups[source]
+		for _, own := range group.Targets {
+			all = append(all, Labels(group.Labels.Merge(own)))
+		}
+	}
+	return all
+}
+
+// Labels converts a label set for target.Template.
+func Labels(set model.LabelSet) map[string]string {
+	labels := make(map[string]string, len(set))
+	for name, value := range set {
+		labels[string(name)] = string(value)
+	}
+	return labels
+}

@@ -1,0 +1,176 @@
+// Package discovery finds targets off Kubernetes, through Prometheus' own service discovery.
+package discovery
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/prometheus/discovery"
+	"github.com/prometheus/prometheus/discovery/targetgroup"
+
+	"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/target"
+)
+
+const (
+	// burst is how long updates are gathered. Mechanisms send one group at a time, and editors empty a file before they fill it.
+	burst = 300 * time.Millisecond
+	// firstBurst is the same for a mechanism's first list, whose targets have not "joined".
+	firstBurst = time.Second
+	// patience is how long a mechanism may fail to give its first list before we call ourselves blind.
+	patience = 30 * time.Second
+)
+
+// Options are the settings of a Source.
+type Options struct {
+	Configs  []discovery.Config
+	Template target.Template
+	Logger   *slog.Logger
+	// OnFailure is called with the mechanism's name whenever one fails to refresh.
+	OnFailure func(mechanism string)
+}
+
+// Source is one job's discovery.
+type Source struct {
+	options          Options
+	invalid, clashes atomic.Int64
+}
+
+// NewSource returns a Source that does nothing until it is run.
+func NewSource(options Options) *Source { return &Source{options: options} }
+
+// Rejected counts the targets that are listed now but not watched.
+func (s *Source) Rejected() (invalid, clashes int) {
+	return int(s.invalid.Load()), int(s.clashes.Load())
+}
+
+// mechanism is one entry of a job's *_configs.
+type mechanism struct {
+	groups map[string]*targetgroup.Group
+	// answered is set once it has given a list, and synced once that list has had time to be whole.
+	answered, synced bool
+	failed           atomic.Bool
+}
+
+type update struct {
+	from   *mechanism
+	groups []*targetgroup.Group
+	// settled marks the end of the first burst.
+	settled bool
+}
+
+// Run implements target.Source. While a mechanism fails, its last targets stay.
+func (s *Source) Run(ctx context.Context, sink target.Sink) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	updates := make(chan update)
+	list := &listing{Source: s, sink: sink}
+	for _, config := range s.options.Configs {
+		m := &mechanism{groups: map[string]*targetgroup.Group{}}
+		list.mechanisms = append(list.mechanisms, m)
+		if static, ok := config.(discovery.StaticConfig); ok {
+			m.take(static)
+			m.synced = true
+			continue
+		}
+		running.Go(func() {
+			if err := s.runMechanism(ctx, config, m, updates); err != nil {
+				s.options.Logger.Error("Cannot start discovery", "err", err)
+			}
+		})
+	}
+
+	var publish <-chan time.Time
+	overdue := time.After(patience)
+	synced := list.publish()
+	if synced {
+		sink.Synced()
+	}
+	for lost := false; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case u := <-updates:
+			u.from.take(u.groups)
+			u.from.answered = u.from.answered || u.settled
+			if publish == nil {
+				publish = time.After(burst)
+			}
+		case <-overdue:
+			if lost = !synced; lost {
+				s.options.Logger.Error("Discovery has given no list of targets yet, so some may be missing")
+				s.reportLost(sink, true)
+			}
+		case <-publish:
+			publish = nil
+			if list.publish() && !synced {
+				synced = true
+				sink.Synced()
+				if lost {
+					s.reportLost(sink, false)
+				}
+			}
+		}
+	}
+}
+
+func (s *Source) reportLost(sink target.Sink, lost bool) {
+	sink.Report(lifecycle.Evidence{Source: lifecycle.FromDiscovery, Fact: lifecycle.Watching{Job: s.options.Template.Job, Lost: lost, ListOnly: true}})
+}
+
+func (m *mechanism) take(groups []*targetgroup.Group) {
+	for _, group := range groups {
+		switch {
+		case group == nil:
+		case len(group.Targets) == 0:
+			delete(m.groups, group.Source)
+		default:
+			m.groups[group.Source] = group
+		}
+	}
+}
+
+func (s *Source) runMechanism(ctx context.Context, config discovery.Config, m *mechanism, updates chan<- update) error {
+	// The mechanisms insist on metrics of their own. We count their failures from their log instead.
+	unused := prometheus.NewRegistry()
+	discoverer, err := config.NewDiscoverer(discovery.DiscovererOptions{
+		Metrics: config.NewDiscovererMetrics(unused, discovery.NewRefreshMetrics(unused)),
+		Logger: slog.New(failureLog{s.options.Logger.With("discovery", config.Name()).Handler(), func() {
+			m.failed.Store(true)
+			s.options.OnFailure(config.Name())
+		}}),
+	})
+	if err != nil {
+		return fmt.Errorf("%s: %w", config.Name(), err)
+	}
+	found := make(chan []*targetgroup.Group)
+	go discoverer.Run(ctx, found)
+
+	var settled <-chan time.Time
+	if config.Name() == "file" {
+		settled = time.After(firstBurst) // It sends nothing at all for an empty list.
+	}
+	for heard := false; ; {
+		u := update{from: m}
+		select {
+		case <-ctx.Done():
+			return nil
+		case u.groups = <-found:
+			// DNS sends an empty list when its lookups fail.
+			if !heard && (len(u.groups) > 0 || !m.failed.Swap(false)) {
+				heard, settled = true, time.After(firstBurst)
+			}
+		case <-settled:
+			u.settled = heard || !m.failed.Load()
+		}
+		select {
+		case updates <- u:
+		case <-ctx.Done():
+		}
+	}
+}

@@ -1,0 +1,187 @@
+// Package store keeps records on disk, in one bbolt file.
+package store
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// FileName is the file's name in the storage folder.
+const FileName = "availexporter.db"
+
+// version is the format of the file and of every record in it.
+const version = 1
+
+// Bucket is a kind of record.
+type Bucket string
+
+const meta Bucket = "meta"
+
+var versionKey = key{meta, "version"}
+
+// Records holds values by bucket and name.
+type Records map[Bucket]map[string][]byte
+
+// Put sets one value.
+func (r Records) Put(bucket Bucket, name string, value []byte) {
+	if r[bucket] == nil {
+		r[bucket] = map[string][]byte{}
+	}
+	r[bucket][name] = value
+}
+
+type key struct {
+	bucket Bucket
+	name   string
+}
+
+// Store is an open file.
+type Store struct{ db *bbolt.DB }
+
+// Open opens or creates the file in dir. A damaged or newer file is refused and left as it is.
+func Open(dir string) (*Store, Records, error) {
+	if err := os.MkdirAll(dir, 0o750); err != nil {
+		return nil, nil, fmt.Errorf("%w: give --storage.path a writable folder, or an empty value to keep nothing", err)
+	}
+	path := filepath.Join(dir, FileName)
+	records := Records{}
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+		if records, err = read(path, info.Size()); err != nil {
+			return nil, nil, Advise(path, err)
+		}
+	}
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: time.Second})
+	if err != nil {
+		return nil, nil, Advise(path, err)
+	}
+	return &Store{db}, records, nil
+}
+
+var errNewer = errors.New("was written by a newer availexporter")
+
+// Advise adds to an error about the file what to do about it.
+func Advise(path string, err error) error {
+	var fileErr *os.PathError
+	switch {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return fmt.Errorf("%s is in use by another process: give each exporter its own --storage.path", path)
+	case errors.Is(err, errNewer):
+		return fmt.Errorf("%s %w: run that release, or move the file away to start with no history", path, err)
+	case errors.As(err, &fileErr):
+		return fmt.Errorf("%w: give --storage.path a writable folder, or an empty value to keep nothing", err)
+	}
+	return fmt.Errorf("%s is damaged (%w) and was left as it is: restore a backup, or move it away to start with no history", path, err)
+}
+
+// read checks and loads the whole file without writing to it.
+func read(path string, size int64) (records Records, err error) {
+	// bbolt trusts its pages, so damage can show as a panic or as a fault in its memory map.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("%v", r)
+		}
+	}()
+	db, err := bbolt.Open(path, 0o600, &bbolt.Options{Timeout: time.Second, ReadOnly: true, PreLoadFreelist: true})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = db.Close() }()
+
+	records = Records{}
+	return records, db.View(func(tx *bbolt.Tx) error {
+		if tx.Size() > size {
+			return errors.New("it is cut short")
+		}
+		if err := checkVersion(tx); err != nil {
+			return err
+		}
+		return tx.ForEach(func(name []byte, bucket *bbolt.Bucket) error {
+			return bucket.ForEach(func(k, sealed []byte) error {
+				value, err := unseal(key{Bucket(name), string(k)}, sealed)
+				records.Put(Bucket(name), string(k), value)
+				return err
+			})
+		})
+	})
+}
+
+func checkVersion(tx *bbolt.Tx) error {
+	bucket := tx.Bucket([]byte(meta))
+	if bucket == nil {
+		if first, _ := tx.Cursor().First(); first == nil {
+			return nil
+		}
+		return errors.New("it has no format version")
+	}
+	text, err := unseal(versionKey, bucket.Get([]byte(versionKey.name)))
+	if err != nil {
+		return err
+	}
+	found, err := strconv.Atoi(string(text))
+	if found > version {
+		return fmt.Errorf("%w (format %d; this one reads up to %d)", errNewer, found, version)
+	}
+	return err
+}
+
+// seal adds a checksum, which bbolt has only for its first two pages.
+func seal(k key, value []byte) []byte {
+	sum := crc32.Update(crc32.ChecksumIEEE([]byte(string(k.bucket)+k.name)), crc32.IEEETable, value)
+	return append(binary.BigEndian.AppendUint32(nil, sum), value...)
+}
+
+func unseal(k key, sealed []byte) ([]byte, error) {
+	if len(sealed) >= crc32.Size {
+		if again := seal(k, sealed[crc32.Size:]); string(again) == string(sealed) {
+			return again[crc32.Size:], nil
+		}
+	}
+	return nil, fmt.Errorf("a record in %q fails its checksum", k.bucket)
+}
+
+// Write stores all of the changes or none, and returns once they are on disk. A nil value deletes its record.
+func (s *Store) Write(changes Records) error {
+	return s.db.Update(func(tx *bbolt.Tx) error {
+		for name, records := range changes {
+			if err := writeBucket(tx, name, records); err != nil {
+				return err
+			}
+		}
+		return writeBucket(tx, meta, map[string][]byte{versionKey.name: []byte(strconv.Itoa(version))})
+	})
+}
+
+func writeBucket(tx *bbolt.Tx, name Bucket, records map[string][]byte) error {
+	bucket, err := tx.CreateBucketIfNotExists([]byte(name))
+	if err != nil {
+		return err
+	}
+	for k, value := range records {
+		if value == nil {
+			err = bucket.Delete([]byte(k))
+		} else {
+			err = bucket.Put([]byte(k), seal(key{name, k}, value))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Path returns the file's path.
+func (s *Store) Path() string { return s.db.Path() }
+
+// Close closes the file.
+func (s *Store) Close() error { return s.db.Close() }
