@@ -1,0 +1,139 @@
+package kube
+
+import (
+	"maps"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/availexporter/availexporter/internal/lifecycle"
+)
+
+// A family is an owner and all its pods. Unless relabelling says otherwise, it is one workload.
+type family struct {
+	ref       ref
+	instances sets.Set[*instance]
+	// sets holds the ReplicaSets of an owner that we know through them alone.
+	sets map[ref]*controller
+
+	// owner is nil for bare pods and unknown controllers, and when disowned is set: it was deleted or opted out.
+	owner     *controller
+	disowned  bool
+	deploying bool
+	claims    map[lifecycle.WorkloadID]claim
+	// complaint is the last fault that was logged, so that it takes one line and not one a pod.
+	complaint string
+}
+
+// settle works out what is true of a family now, and tells the sink what is new.
+func (t *tracker) settle(now time.Time, f *family) {
+	ownerChanged := f.setOwner(t.findOwner(f))
+	var news []*instance
+	for in := range f.instances {
+		if in.stop != nil {
+			in.stop.revise(now, in.pod, t.controllers[in.pod.parent])
+		}
+		if in.stale || ownerChanged {
+			in.wanted = t.describe(f, in.pod)
+		}
+		if in.stale || ownerChanged || in.stop != nil {
+			news, in.stale = append(news, in), false
+		}
+	}
+	// A rollout is not over until its last new pod is ready, whatever the owner's status says.
+	f.deploying = f.owner != nil && (f.rolling(now) || f.deploying && f.owner.ready < f.owner.desired)
+
+	// The owner's word goes first, as it may excuse what the pods then do. A name is given up before it is reused.
+	dropped := t.claim(now, f)
+	for _, leaving := range []bool{true, false} {
+		for _, in := range news {
+			if in.over() == leaving {
+				t.tell(in)
+			}
+		}
+	}
+	t.retire(dropped)
+
+	t.waiting.Delete(f.ref)
+	switch {
+	case f.deploying || f.lingers():
+		t.waiting.Insert(f.ref)
+	case len(f.instances) == 0 && len(f.claims) == 0 && len(f.sets) == 0:
+		delete(t.families, f.ref)
+	}
+}
+
+func (t *tracker) findOwner(f *family) (owner *controller, disowned bool) {
+	switch f.ref.kind {
+	case kindDeployment, kindStatefulSet, kindDaemonSet, kindReplicaSet:
+		owner = t.controllers[f.ref]
+	default:
+		if owner = ownerOfSets(f.sets); owner == nil && f.ref.kind != kindRollout {
+			return nil, false
+		}
+	}
+	// A ReplicaSet that was adopted has become part of another family.
+	if owner == nil || owner.owner() != f.ref || owner.DeletionTimestamp != nil || settingsOf(owner.Annotations, nil).flag("ignore", false) {
+		return nil, true
+	}
+	return owner, false
+}
+
+// setOwner reports whether the change matters to the description of pods.
+func (f *family) setOwner(owner *controller, disowned bool) bool {
+	before := f.annotations()
+	changed := f.disowned != disowned
+	f.owner, f.disowned = owner, disowned
+	return changed || !maps.Equal(before, f.annotations())
+}
+
+func (f *family) annotations() map[string]string {
+	if f.owner == nil {
+		return nil
+	}
+	return f.owner.Annotations
+}
+
+func (t *tracker) describe(f *family, p *pod) *description {
+	if f.disowned {
+		return nil
+	}
+	described, err := t.describer.describe(p, f.ref, f.annotations())
+	complain := func(message, fault string) {
+		if f.complaint != fault {
+			f.complaint = fault
+			t.log.Warn(message, "namespace", f.ref.namespace, "workload", f.ref.name, "err", fault)
+		}
+	}
+	switch {
+	case p.UID == "": // A template lacks labels that relabelling may need.
+	case err != nil:
+		complain("Cannot watch a pod as it was relabelled", err.Error())
+	case described != nil && len(described.faults) > 0:
+		complain("Ignoring an annotation", described.faults[0])
+	}
+	return described
+}
+
+// rolling also counts old pods that still drain: a Deployment calls itself complete without them.
+func (f *family) rolling(now time.Time) bool {
+	for in := range f.instances {
+		switch {
+		case in.live() && f.owner.replacesPods && f.owner.outdated(in.pod):
+			return true
+		case in.stop != nil && in.stop.reason == lifecycle.ReasonDeploy && now.Before(in.stop.deadline.Add(clockSlack)) && in.listed != nil:
+			return true
+		}
+	}
+	return f.owner.rolling
+}
+
+func (t *tracker) tell(in *instance) {
+	in.tell(t.sink)
+	if t.follow != nil && in.listed != nil && in.stop != nil && !in.exited && in.unfollow == nil {
+		in.unfollow = t.follow(in.listed.ID, in.pod, in.wanted.app.name, in.stop.start)
+	}
+	if in.gone {
+		t.forget(in)
+	}
+}

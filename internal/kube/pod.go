@@ -1,0 +1,110 @@
+package kube
+
+import (
+	"maps"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+const (
+	// clockSlack allows for the whole seconds of the API's times, and for the clocks of two machines.
+	clockSlack = 2 * time.Second
+	// maxAnnotation is the length past which an annotation is a document that no relabelling needs.
+	maxAnnotation = 1024
+)
+
+// trim reduces an API object to what we use. Environments, arguments and volumes are never kept.
+func trim(object any) metav1.Object {
+	switch o := object.(type) {
+	case *corev1.Pod:
+		return trimPod(o)
+	case *corev1.Event:
+		return trimEvent(o)
+	case *appsv1.ReplicaSet:
+		return trimReplicaSet(o)
+	case *appsv1.Deployment:
+		return trimDeployment(o)
+	case *appsv1.StatefulSet:
+		return trimStatefulSet(o)
+	case *appsv1.DaemonSet:
+		return trimDaemonSet(o)
+	}
+	return object.(metav1.Object) // Trimmed already.
+}
+
+func trimMeta(m *metav1.ObjectMeta) metav1.ObjectMeta {
+	return metav1.ObjectMeta{
+		Namespace: m.Namespace, Name: m.Name, UID: m.UID, CreationTimestamp: m.CreationTimestamp,
+		DeletionTimestamp: m.DeletionTimestamp, DeletionGracePeriodSeconds: m.DeletionGracePeriodSeconds,
+	}
+}
+
+// pod is what we keep of a pod, or of an owner's template for one.
+type pod struct {
+	metav1.ObjectMeta
+	// parent is its controller, if it has one.
+	parent     ref
+	node, ip   string
+	containers []container
+	// isTask is set if it is meant to run to completion, as a Job's pod is.
+	isTask bool
+	// finished is set in a terminal phase. Its IP may then belong to another pod.
+	finished, evicted bool
+	ready, wasReady   bool
+	readySince        time.Time
+}
+
+func trimPod(full *corev1.Pod) *pod {
+	status := &full.Status
+	p := &pod{
+		ObjectMeta: trimMeta(&full.ObjectMeta),
+		parent:     parentOf(&full.ObjectMeta),
+		node:       full.Spec.NodeName,
+		ip:         status.PodIP,
+		containers: trimContainers(full),
+		isTask:     full.Spec.RestartPolicy == corev1.RestartPolicyNever || full.Spec.RestartPolicy == corev1.RestartPolicyOnFailure,
+		finished:   status.Phase == corev1.PodSucceeded || status.Phase == corev1.PodFailed,
+		// The kubelet's reasons for want of resources, a node's shutdown, and making room for a critical pod.
+		evicted: status.Reason == "Evicted" || status.Reason == "Terminated" || status.Reason == "Preempting",
+	}
+	p.Labels, p.Annotations = full.Labels, maps.Clone(full.Annotations)
+	maps.DeleteFunc(p.Annotations, func(name, value string) bool {
+		return name == corev1.LastAppliedConfigAnnotation || len(value) > maxAnnotation
+	})
+	for _, condition := range status.Conditions {
+		holds := condition.Status == corev1.ConditionTrue
+		switch condition.Type {
+		case corev1.PodReady:
+			p.ready, p.readySince = holds, condition.LastTransitionTime.Time
+			// The condition is first written with the start time, so a later change to false was a change from true.
+			p.wasReady = holds || status.StartTime != nil && p.readySince.Sub(status.StartTime.Time) > clockSlack
+		case corev1.DisruptionTarget:
+			p.evicted = p.evicted || holds
+		}
+	}
+	return p
+}
+
+// live reports whether the pod counts towards its owner's replicas.
+func (p *pod) live() bool { return p.DeletionTimestamp == nil && !p.finished }
+
+// kill is the kubelet's event for the start of a container's stop. Nothing else names a failed probe as the cause.
+type kill struct {
+	metav1.ObjectMeta
+	of      corev1.ObjectReference
+	byProbe bool
+	at      time.Time
+}
+
+func trimEvent(event *corev1.Event) *kill {
+	return &kill{
+		ObjectMeta: trimMeta(&event.ObjectMeta),
+		of:         corev1.ObjectReference{UID: event.InvolvedObject.UID, FieldPath: event.InvolvedObject.FieldPath},
+		byProbe:    strings.Contains(event.Message, "failed liveness probe") || strings.Contains(event.Message, "failed startup probe"),
+		at:         event.LastTimestamp.Time,
+	}
+}

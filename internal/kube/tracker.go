@@ -1,0 +1,254 @@
+package kube
+
+import (
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/target"
+)
+
+// sighting says how we learnt of a change.
+type sighting bool
+
+const (
+	// watched changes come one by one, in order.
+	watched sighting = true
+	// found ones come from a list, at the start or after a gap.
+	found sighting = false
+)
+
+// A tracker joins pods to their owners, and tells the sink what follows from each change.
+type tracker struct {
+	describer describer
+	sink      target.Sink
+	log       *slog.Logger
+	// follow, if set, starts to read a draining pod's log.
+	follow func(id lifecycle.InstanceID, p *pod, container string, since time.Time) (unfollow func())
+
+	// mu guards the rest, and the state of the feeds and scopes.
+	mu     sync.Mutex
+	closed bool
+	// opened holds the namespaces that have been listed in full; the empty one stands for all.
+	opened      sets.Set[string]
+	controllers map[ref]*controller
+	instances   map[types.UID]*instance
+	// children holds instances by their pod's controller, and families by the owner at the top.
+	children  map[ref]sets.Set[*instance]
+	families  map[ref]*family
+	workloads map[lifecycle.WorkloadID]*workload
+	// changed families are settled at the end of an update, and waiting ones again as time passes.
+	changed, waiting sets.Set[ref]
+	// blinded holds, for each namespace whose watch is lost, the values of the namespace label that it covers.
+	blinded map[string]sets.Set[string]
+}
+
+func newTracker(describer describer, sink target.Sink, log *slog.Logger) *tracker {
+	return &tracker{
+		describer: describer, sink: sink, log: log,
+		opened: sets.New[string](), changed: sets.New[ref](), waiting: sets.New[ref](),
+		controllers: map[ref]*controller{}, instances: map[types.UID]*instance{}, children: map[ref]sets.Set[*instance]{},
+		families: map[ref]*family{}, workloads: map[lifecycle.WorkloadID]*workload{}, blinded: map[string]sets.Set[string]{},
+	}
+}
+
+// update runs change under the lock, and then tells the sink.
+func (t *tracker) update(change func(now time.Time)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.closed {
+		now := time.Now()
+		change(now)
+		t.settleChanged(now)
+	}
+}
+
+// close makes sure that the sink hears no more.
+func (t *tracker) close() { t.update(func(time.Time) { t.closed = true }) }
+
+// open lets the sink hear of a namespace. Until pods and owners are all listed, a missing one means nothing.
+func (t *tracker) open(now time.Time, namespace string) {
+	t.opened.Insert(namespace)
+	for owner := range t.families {
+		t.changed.Insert(owner)
+	}
+	t.settleChanged(now)
+}
+
+func (t *tracker) isOpen(namespace string) bool { return t.opened.HasAny("", namespace) }
+
+// revisit settles the families that wait for a time to pass.
+func (t *tracker) revisit(now time.Time) {
+	t.changed = t.changed.Union(t.waiting)
+	t.settleChanged(now)
+}
+
+func (t *tracker) settleChanged(now time.Time) {
+	for owner := range t.changed {
+		if f := t.families[owner]; f != nil && t.isOpen(owner.namespace) {
+			t.settle(now, f)
+		}
+	}
+	t.changed = sets.New[ref]()
+}
+
+func (t *tracker) put(now time.Time, object metav1.Object, how sighting) {
+	switch o := object.(type) {
+	case *pod:
+		t.putPod(now, o, how)
+	case *controller:
+		t.setController(o.ref, o)
+	case *kill:
+		if in := t.instances[o.of.UID]; in != nil && o.byProbe && (in.probeKill == nil || !o.at.Before(in.probeKill.at)) {
+			in.probeKill = o
+		}
+	}
+}
+
+func (t *tracker) drop(now time.Time, object metav1.Object, how sighting) {
+	switch o := object.(type) {
+	case *pod:
+		in := t.putPod(now, o, how)
+		in.gone = true
+		// A watch also reports a pod as deleted when it merely leaves the selector.
+		if unselected := how == watched && !t.describer.selector.Empty(); in.stop == nil && !unselected {
+			in.stop = &stop{reason: lifecycle.ReasonStopRequested}
+		}
+		if !t.isOpen(o.Namespace) {
+			t.forget(in)
+		}
+	case *controller:
+		t.setController(o.ref, nil)
+	}
+}
+
+func (t *tracker) putPod(now time.Time, p *pod, how sighting) *instance {
+	in := t.instances[p.UID]
+	if in == nil {
+		in = &instance{joined: t.isOpen(p.Namespace)}
+		t.instances[p.UID] = in
+	} else {
+		t.detach(in)
+	}
+	if in.stop == nil && !p.live() {
+		peers := 1
+		for sibling := range t.children[p.parent] {
+			// A list may hold its replacement already.
+			if how == watched && sibling.live() {
+				peers++
+			}
+		}
+		in.stop = newStop(now, p, peers)
+	}
+	in.pod = p
+	t.attach(in)
+	return in
+}
+
+// setController takes nil for one that was deleted.
+func (t *tracker) setController(name ref, c *controller) {
+	if old := t.controllers[name]; old != nil {
+		delete(t.family(old.owner()).sets, name)
+		delete(t.controllers, name)
+	}
+	if c != nil {
+		t.controllers[name] = c
+		if f := t.family(c.owner()); f.ref != name && f.ref.kind != kindDeployment {
+			f.sets[name] = c
+		}
+	}
+	for _, in := range t.children[name].UnsortedList() {
+		if in.owner != t.ownerOf(in.pod) {
+			t.detach(in)
+			t.attach(in)
+		}
+	}
+}
+
+// owner is the controller that gives its pods' workload its name.
+func (c *controller) owner() ref {
+	if c.ref.kind == kindReplicaSet && c.parent != (ref{}) {
+		return c.parent
+	}
+	return c.ref
+}
+
+func (t *tracker) ownerOf(p *pod) ref {
+	if parent := t.controllers[p.parent]; parent != nil {
+		return parent.owner()
+	}
+	switch p.parent.kind {
+	case schema.GroupKind{}:
+		return ref{kindPod, p.Namespace, p.Name}
+	case kindNode:
+		return ref{kindPod, p.Namespace, strings.TrimSuffix(p.Name, "-"+p.node)}
+	case kindReplicaSet:
+		// The set has not been seen yet, or was deleted ahead of its pods. Its name is its owner's and a hash.
+		for label, kind := range map[string]schema.GroupKind{appsv1.DefaultDeploymentUniqueLabelKey: kindDeployment, "rollouts-pod-template-hash": kindRollout} {
+			if name, hashed := strings.CutSuffix(p.parent.name, "-"+p.Labels[label]); hashed {
+				return ref{kind, p.Namespace, name}
+			}
+		}
+	}
+	return p.parent
+}
+
+func (t *tracker) attach(in *instance) {
+	in.owner, in.stale = t.ownerOf(in.pod), true
+	t.family(in.owner).instances.Insert(in)
+	if parent := in.pod.parent; parent != (ref{}) {
+		if t.children[parent] == nil {
+			t.children[parent] = sets.New[*instance]()
+		}
+		t.children[parent].Insert(in)
+	}
+}
+
+func (t *tracker) detach(in *instance) {
+	t.family(in.owner).instances.Delete(in)
+	if t.children[in.pod.parent].Delete(in).Len() == 0 {
+		delete(t.children, in.pod.parent)
+	}
+}
+
+func (t *tracker) forget(in *instance) {
+	t.detach(in)
+	delete(t.instances, in.pod.UID)
+}
+
+// family returns an owner's family and marks it as changed.
+func (t *tracker) family(owner ref) *family {
+	if t.families[owner] == nil {
+		t.families[owner] = &family{ref: owner, instances: sets.New[*instance](), sets: map[ref]*controller{}}
+	}
+	t.changed.Insert(owner)
+	return t.families[owner]
+}
+
+// reportWatch says whether the watch of a namespace works, also for the namespaces that relabelling made of it.
+func (t *tracker) reportWatch(namespace string, lost bool) {
+	covered := t.blinded[namespace].Clone().Insert(namespace)
+	for owner, f := range t.families {
+		for id := range f.claims {
+			if owner.namespace == namespace {
+				covered.Insert(id.Namespace)
+			}
+		}
+	}
+	t.blinded[namespace] = covered
+	for label := range covered {
+		t.reportWorkload(lifecycle.WorkloadID{Namespace: label}, lifecycle.Watching{Job: t.describer.template.Job, Lost: lost})
+	}
+}
+
+func (t *tracker) reportWorkload(id lifecycle.WorkloadID, fact lifecycle.Fact) {
+	t.sink.Report(lifecycle.Evidence{About: lifecycle.InstanceID{WorkloadID: id}, Source: lifecycle.FromPlatform, Fact: fact})
+}
