@@ -1,0 +1,178 @@
+// Package notify sends an event to exporters.
+package notify
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/prometheus/common/config"
+
+	"github.com/availexporter/availexporter/internal/events"
+	"github.com/availexporter/availexporter/internal/target"
+)
+
+const (
+	tries      = 4
+	retryDelay = 200 * time.Millisecond
+	maxReply   = 1 << 10
+)
+
+// Sender delivers events to every replica and shard of an exporter.
+type Sender struct {
+	// Exporters are base URLs, or host:port. Each address of each name gets the event.
+	Exporters []string
+	Token     string
+	HTTP      config.HTTPClientConfig
+	Logger    *slog.Logger
+	// Lookup resolves a name; nil means the system's resolver.
+	Lookup func(ctx context.Context, host string) ([]string, error)
+}
+
+// errNotWatched is how every shard but one answers.
+var errNotWatched = errors.New("404 Not Found")
+
+// Send delivers the event under one id, to all at once. It succeeds if any exporter accepts it before ctx ends.
+func (s Sender) Send(ctx context.Context, event events.Event) error {
+	endpoints, err := s.endpoints()
+	if err != nil {
+		return err
+	}
+	if event.ID == "" {
+		event.ID = rand.Text()
+	}
+	body, err := json.Marshal(event)
+	if err != nil {
+		return err
+	}
+	var (
+		deliveries sync.WaitGroup
+		mu         sync.Mutex
+		accepted   bool
+		failures   []error
+	)
+	note := func(where string, err error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if accepted = accepted || err == nil; err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", where, err))
+		}
+	}
+	for _, endpoint := range endpoints {
+		deliveries.Go(func() {
+			addresses, err := retry(ctx, func() ([]string, error) { return s.addresses(ctx, endpoint) })
+			if err != nil {
+				note(endpoint.Host, err)
+			}
+			for _, address := range addresses {
+				deliveries.Go(func() { note(describe(endpoint, address), s.deliver(ctx, endpoint, address, body)) })
+			}
+		})
+	}
+	deliveries.Wait()
+	if !accepted {
+		return fmt.Errorf("no exporter accepted the event: %w", errors.Join(failures...))
+	}
+	for _, failure := range failures {
+		if !errors.Is(failure, errNotWatched) {
+			s.Logger.Warn("One exporter did not take the event", "err", failure)
+		}
+	}
+	return nil
+}
+
+func (s Sender) endpoints() ([]*url.URL, error) {
+	var endpoints []*url.URL
+	for _, exporter := range s.Exporters {
+		base, err := target.ParseAddress(exporter, "")
+		if err != nil {
+			return nil, fmt.Errorf("the exporter's URL: %w", err)
+		}
+		base.Path = strings.TrimSuffix(strings.TrimSuffix(base.Path, "/"), events.Path) + events.Path
+		endpoints = append(endpoints, base)
+	}
+	if len(endpoints) == 0 {
+		return nil, errors.New("no exporter was named")
+	}
+	return endpoints, nil
+}
+
+// addresses returns the hosts to dial. Behind a proxy the name is the proxy's to resolve.
+func (s Sender) addresses(ctx context.Context, endpoint *url.URL) ([]string, error) {
+	if proxyFor := s.HTTP.Proxy(); proxyFor != nil {
+		if proxy, _ := proxyFor(&http.Request{URL: endpoint}); proxy != nil {
+			return []string{endpoint.Hostname()}, nil
+		}
+	}
+	if s.Lookup != nil {
+		return s.Lookup(ctx, endpoint.Hostname())
+	}
+	return net.DefaultResolver.LookupHost(ctx, endpoint.Hostname())
+}
+
+// deliver dials one address, but keeps the name for TLS and the Host header.
+func (s Sender) deliver(ctx context.Context, endpoint *url.URL, address string, body []byte) error {
+	dial := func(ctx context.Context, network, hostPort string) (net.Conn, error) {
+		if hostPort == endpoint.Host {
+			hostPort = net.JoinHostPort(address, endpoint.Port())
+		}
+		return new(net.Dialer).DialContext(ctx, network, hostPort)
+	}
+	// A redirect would carry the token to whatever host it names.
+	s.HTTP.FollowRedirects = false
+	client, err := config.NewClientFromConfig(s.HTTP, "notify", config.WithDialContextFunc(dial), config.WithKeepAlivesDisabled())
+	if err != nil {
+		return err
+	}
+	_, err = retry(ctx, func() (any, error) { return nil, s.post(ctx, client, endpoint, body) })
+	return err
+}
+
+func (s Sender) post(ctx context.Context, client *http.Client, endpoint *url.URL, body []byte) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint.String(), bytes.NewReader(body))
+	if err != nil {
+		return backoff.Permanent(err)
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set(events.TokenHeader, s.Token)
+	response, err := client.Do(request)
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		return withURL.Err
+	}
+	defer func() { _ = response.Body.Close() }()
+	reply, _ := io.ReadAll(io.LimitReader(response.Body, maxReply))
+	why := strings.ReplaceAll(strings.TrimSpace(string(reply)), `"`, "'")
+	refusal := fmt.Errorf("%d %s: %q", response.StatusCode, http.StatusText(response.StatusCode), why)
+	switch code := response.StatusCode; {
+	case code == http.StatusAccepted:
+		return nil
+	case code == http.StatusNotFound:
+		return backoff.Permanent(fmt.Errorf("%w: %q", errNotWatched, why))
+	case code == http.StatusTooManyRequests, code >= http.StatusInternalServerError:
+		return refusal
+	}
+	return backoff.Permanent(refusal)
+}
+
+func retry[T any](ctx context.Context, try func() (T, error)) (T, error) {
+	return backoff.Retry(ctx, try, backoff.WithBackOff(backoff.NewConstantBackOff(retryDelay)), backoff.WithMaxTries(tries))
+}
+
+func describe(endpoint *url.URL, address string) string {
+	if address == endpoint.Hostname() {
+		return endpoint.Host
+	}
+	return endpoint.Host + " at " + address
+}
