@@ -1,7 +1,6 @@
 package events
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/textfile"
 )
 
 // MaxAge is how late an event may be.
@@ -103,11 +103,11 @@ func hasToken(r *http.Request, token string) bool {
 }
 
 func read(body io.Reader) (Event, error) {
-	text, err := io.ReadAll(body)
+	text, err := textfile.Decode(body)
 	if err != nil {
 		return Event{}, err
 	}
-	event, err := Parse(bytes.TrimPrefix(text, []byte("\ufeff")))
+	event, err := Parse(text)
 	if err != nil || event.Time.IsZero() {
 		return event, err
 	}

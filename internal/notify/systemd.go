@@ -11,9 +11,6 @@ import (
 	"github.com/availexporter/availexporter/internal/lifecycle"
 )
 
-// Fields are an event's JSON fields, not yet checked.
-type Fields map[string]any
-
 // ErrNothingToReport is FromSystemd's answer where a hook ran but its event would be untrue.
 var ErrNothingToReport = errors.New("nothing to report")
 

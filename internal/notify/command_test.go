@@ -1,0 +1,73 @@
+package notify_test
+
+import (
+	"bytes"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/availexporter/availexporter/internal/notify"
+)
+
+func write(t *testing.T, dir, name, text string) string {
+	path := filepath.Join(dir, name)
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func command(exporter string) *notify.Command {
+	return &notify.Command{
+		Type: "shutdown_started", Fields: notify.Fields{"workload": "orders", "target": "a:80"},
+		Exporters: []string{exporter}, Timeout: time.Minute, Getenv: environment("AVAILEXPORTER_TOKEN=s3cret"),
+	}
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	first, second := newExporter(), newExporter()
+	guarded := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, password, _ := r.BasicAuth(); password == "pw" {
+			second.ServeHTTP(w, r)
+		}
+	}))
+	dir := t.TempDir()
+	write(t, dir, "password", "pw\n")
+	c := command(serve(t, first) + ", " + guarded)
+	c.Getenv = environment("AVAILEXPORTER_TOKEN=stale")
+	c.TokenFile = write(t, dir, "token", "\ufeffs3cret\r\n")
+	c.HTTPConfigFile = write(t, dir, "http.yml", "\ufeffbasic_auth:\r\n  username: ci\r\n  password_file: password\r\n")
+	require.NoError(t, c.Run(t.Context(), slog.New(slog.DiscardHandler)))
+	assert.Len(t, first.ids, 1)
+	assert.Len(t, second.ids, 1)
+}
+
+func TestAMistakeFailsAScriptButNeverAStop(t *testing.T) {
+	hung, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer func() { _ = hung.Close() }()
+	api, dir := newExporter(), t.TempDir()
+	url := serve(t, api)
+	for want, mistake := range map[string]func(*notify.Command){
+		"budget must be a duration": func(c *notify.Command) { c.Fields["budget"] = "soon" },
+		"there is no token":         func(c *notify.Command) { c.Getenv = environment("") },
+		"no such file":              func(c *notify.Command) { c.TokenFile = filepath.Join(dir, "missing") },
+		"must be one line":          func(c *notify.Command) { c.TokenFile = write(t, dir, "token", "a\nb") },
+		"line 1: field basicauth":   func(c *notify.Command) { c.HTTPConfigFile = write(t, dir, "http.yml", "basicauth: {}") },
+		"deadline exceeded":         func(c *notify.Command) { c.Exporters, c.Timeout = []string{hung.Addr().String()}, 50*time.Millisecond },
+	} {
+		var logged bytes.Buffer
+		c, log := command(url), slog.New(slog.NewTextHandler(&logged, nil))
+		mistake(c)
+		assert.ErrorContains(t, c.Run(t.Context(), log), want)
+		c.Systemd = true
+		assert.NoError(t, c.Run(t.Context(), log))
+		assert.Contains(t, logged.String(), want)
+	}
+	assert.Empty(t, api.ids)
+}
