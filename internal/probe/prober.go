@@ -2,9 +2,10 @@
 package probe
 
 import (
+	"cmp"
 	"context"
-	"net"
-	"net/http"
+	"reflect"
+	"sync"
 	"time"
 
 	"github.com/prometheus/common/config"
@@ -16,71 +17,135 @@ import (
 
 // Settings are one job's. A zero duration means the default.
 type Settings struct {
+	// Interval defaults to 2s, and to 10s where the full health document stands in for readiness.
 	Interval, LivenessInterval, DetailInterval, Timeout time.Duration
 	HTTP                                                config.HTTPClientConfig
 }
 
-// Observer takes the evidence and knows each instance's state.
+// pace is Settings with the defaults filled in.
+type pace struct{ readiness, standIn, liveness, detail, timeout time.Duration }
+
+func (s Settings) pace() pace {
+	return pace{
+		readiness: cmp.Or(s.Interval, 2*time.Second),
+		standIn:   cmp.Or(s.Interval, 10*time.Second),
+		liveness:  cmp.Or(s.LivenessInterval, 10*time.Second),
+		detail:    cmp.Or(s.DetailInterval, 30*time.Second),
+		timeout:   cmp.Or(s.Timeout, 5*time.Second),
+	}
+}
+
+// Observer takes the evidence and knows each instance's state. It may call any method of the Prober but Close.
+// It must not change the slices and maps that it is given.
 type Observer interface {
 	Report(lifecycle.Evidence)
 	State(lifecycle.InstanceID) lifecycle.State
 }
 
-// Network carries requests and connections.
-type Network interface {
-	http.RoundTripper
-	DialContext(ctx context.Context, network, address string) (net.Conn, error)
-}
-
 // Options are all optional.
 type Options struct {
+	// Network stands in for the real one. The HTTP settings and gRPC do not work through it.
 	Network Network
+	// OnStart is told how long after its time each scheduled probe began.
 	OnStart func(lateness time.Duration)
 }
 
-// Prober polls one job's targets.
-type Prober struct{}
+// Prober polls one job's targets. It is safe for concurrent use.
+type Prober struct {
+	client   *Client
+	observer Observer
+	onStart  func(time.Duration)
+	// busy counts the watches and their turns under way.
+	busy sync.WaitGroup
+
+	mu      sync.Mutex
+	watches map[lifecycle.InstanceID]*watch // nil once closed
+}
 
 // New returns a Prober with no targets.
-func New(Settings, Observer, Options) (*Prober, error) { return &Prober{}, nil }
+func New(settings Settings, observer Observer, options Options) (*Prober, error) {
+	client, err := NewClient(settings, options.Network)
+	if err != nil {
+		return nil, err
+	}
+	return &Prober{client: client, observer: observer, onStart: options.OnStart, watches: map[lifecycle.InstanceID]*watch{}}, nil
+}
 
-// Watch starts to probe a target.
-func (p *Prober) Watch(target.Target) {}
+// Watch starts to probe a target. One that is watched already starts afresh only if its endpoints changed.
+func (p *Prober) Watch(t target.Target) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	old := p.watches[t.ID]
+	if p.watches == nil || old != nil && reflect.DeepEqual(old.given, t.Endpoints) {
+		return
+	}
+	p.forget(t.ID)
+	if reflect.DeepEqual(t.Endpoints, target.Endpoints{Format: t.Endpoints.Format}) {
+		return
+	}
+	w := p.newWatch(context.Background(), t.ID, t.Endpoints)
+	// A first probe costs a connection and a search, so a large fleet gets longer for them.
+	const firstProbeCost = 500 * time.Microsecond
+	w.start(max(min(p.client.pace.readiness, 2*time.Second), time.Duration(len(p.watches))*firstProbeCost))
+	p.watches[t.ID] = w
+}
+
+// Wake probes an instance's readiness now, as is worth doing when its stop has just been announced.
+func (p *Prober) Wake(id lifecycle.InstanceID) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if w := p.watches[id]; w != nil {
+		p.busy.Go(func() {
+			w.mu.Lock()
+			defer w.mu.Unlock()
+			w.readinessTask.kick()
+		})
+	}
+}
 
 // Forget stops probing an instance.
-func (p *Prober) Forget(lifecycle.InstanceID) {}
-
-// Close stops all probes.
-func (p *Prober) Close() {}
-
-// Client makes single requests.
-type Client struct{}
-
-// NewClient returns a client. A nil network is the real one.
-func NewClient(Settings, Network) (*Client, error) { return &Client{}, nil }
-
-// Close closes idle connections.
-func (c *Client) Close() {}
-
-// Response is the answer to a GET.
-type Response struct {
-	Code     int
-	Header   http.Header
-	Body     []byte
-	Duration time.Duration
+func (p *Prober) Forget(id lifecycle.InstanceID) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.forget(id)
 }
 
-// Get requests a URL once.
-func (c *Client) Get(ctx context.Context, url string) (Response, error) { return Response{}, nil }
-
-// Survey is one look at a service.
-type Survey struct {
-	lifecycle.Surveyed
-	Results   map[lifecycle.Probe]lifecycle.Probed
-	Documents map[lifecycle.Probe]health.Document
-	Timings   []lifecycle.IndicatorRead
-	Actuator  string
+func (p *Prober) forget(id lifecycle.InstanceID) {
+	if w := p.watches[id]; w != nil {
+		w.cancel()
+		delete(p.watches, id)
+	}
 }
 
-// Survey finds a service's endpoints and reads each once.
-func (c *Client) Survey(ctx context.Context, endpoints target.Endpoints) Survey { return Survey{} }
+// Close stops all probes and waits for them to end.
+func (p *Prober) Close() {
+	p.mu.Lock()
+	for id := range p.watches {
+		p.forget(id)
+	}
+	p.watches = nil
+	p.mu.Unlock()
+
+	ended := make(chan struct{})
+	go func() {
+		p.busy.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+	case <-time.After(p.client.pace.timeout): // The fetch of an OAuth 2 token cannot be cancelled.
+	}
+	p.client.Close()
+}
+
+// componentsOf returns the components that any instance of a workload has shown.
+func (p *Prober) componentsOf(workload lifecycle.WorkloadID) []health.Component {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for id, w := range p.watches {
+		if shown := w.shown.Load(); shown != nil && id.WorkloadID == workload {
+			return *shown
+		}
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package probe
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/prometheus/common/config"
+	"github.com/prometheus/common/version"
+
+	"github.com/availexporter/availexporter/internal/health"
+)
+
+// Network carries requests and connections.
+type Network interface {
+	http.RoundTripper
+	DialContext(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+// Client makes single requests with a job's credentials, TLS settings and proxy. It follows no redirects.
+type Client struct {
+	network Network
+	pace    pace
+	http    config.HTTPClientConfig
+	// credentials are for gRPC.
+	credentials http.RoundTripper
+}
+
+// Response is the answer to a GET.
+type Response struct {
+	Code     int
+	Header   http.Header
+	Body     []byte
+	Duration time.Duration
+}
+
+var (
+	userAgent = strings.TrimSuffix("availexporter/"+version.Version, "/")
+	// commonHeader is shared by all requests, and never changed.
+	commonHeader = http.Header{
+		"Accept":     {"application/vnd.spring-boot.actuator.v3+json, application/json, */*;q=0.8"},
+		"User-Agent": {userAgent},
+	}
+)
+
+// NewClient returns a client. A nil network is the real one.
+func NewClient(settings Settings, network Network) (*Client, error) {
+	c := &Client{network: network, pace: settings.pace(), http: settings.HTTP, credentials: newCredentials(&settings.HTTP)}
+	if network != nil {
+		return c, nil
+	}
+	c.http.FollowRedirects = false
+	c.http.Proxy() // It fills a cache on first use, which is not safe among goroutines.
+	// The transport goes on dialling when a request is cancelled, so the dialer needs its own timeout.
+	actual := &realNetwork{dialer: net.Dialer{Timeout: c.pace.timeout, KeepAlive: -1}}
+	var err error
+	actual.RoundTripper, err = config.NewRoundTripperFromConfig(c.http, "probe",
+		config.WithDialContextFunc(actual.DialContext), config.WithIdleConnTimeout(2*c.pace.standIn+time.Second))
+	if err != nil {
+		return nil, fmt.Errorf("setting up the HTTP client: %w", err)
+	}
+	c.network = actual
+	return c, nil
+}
+
+// Close closes the connections that are idle.
+func (c *Client) Close() {
+	if actual, ok := c.network.(*realNetwork); ok {
+		(&http.Client{Transport: actual.RoundTripper}).CloseIdleConnections()
+	}
+}
+
+// Get requests a URL once, within the timeout. A body longer than health.MaxBody is an error.
+func (c *Client) Get(ctx context.Context, address string) (Response, error) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return Response{}, errors.Unwrap(err) // The wrapper repeats the URL, whose query may be secret.
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.pace.timeout)
+	defer cancel()
+	start := time.Now()
+	response, err := c.get(ctx, &endpoint{url: u, header: commonHeader}, new(bytes.Buffer))
+	response.Duration = time.Since(start)
+	return response, err
+}
+
+// get returns a body that lies in the buffer. If only the body failed, the code is still set.
+func (c *Client) get(ctx context.Context, e *endpoint, buffer *bytes.Buffer) (Response, error) {
+	request := http.Request{Method: http.MethodGet, URL: e.url, Header: e.header, Host: e.host, Close: e.fresh}
+	answer, err := c.network.RoundTrip(request.WithContext(ctx))
+	if err != nil {
+		return Response{}, err
+	}
+	defer answer.Body.Close()
+	response := Response{Code: answer.StatusCode, Header: answer.Header}
+	if answer.ContentLength > health.MaxBody {
+		return response, health.ErrOverLimit
+	}
+	var body io.Reader = answer.Body
+	// We ask for no compression, but some servers apply it regardless.
+	if answer.ContentLength != 0 && strings.EqualFold(answer.Header.Get("Content-Encoding"), "gzip") {
+		if body, err = gzip.NewReader(io.LimitReader(body, health.MaxBody)); err != nil {
+			return response, err
+		}
+	}
+	if _, err := buffer.ReadFrom(io.LimitReader(body, health.MaxBody+1)); err != nil {
+		return response, err
+	}
+	if buffer.Len() > health.MaxBody {
+		return response, health.ErrOverLimit
+	}
+	response.Body = buffer.Bytes()
+	return response, nil
+}
+
+func (c *Client) connect(ctx context.Context, address string) error {
+	conn, err := c.network.DialContext(ctx, "tcp", address)
+	if err == nil {
+		_ = conn.Close()
+	}
+	return err
+}
+
+// proxies reports whether requests for a URL go through a proxy, in which case a direct connection shows nothing.
+func (c *Client) proxies(u *url.URL) bool {
+	choose := c.http.Proxy()
+	if choose == nil {
+		return false
+	}
+	proxy, _ := choose(&http.Request{URL: u})
+	return proxy != nil
+}
+
+type realNetwork struct {
+	http.RoundTripper
+	dialer net.Dialer
+}
+
+func (n *realNetwork) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
+	conn, err := n.dialer.DialContext(ctx, network, address)
+	if errors.Is(err, syscall.EADDRNOTAVAIL) {
+		// On a host without IPv6 the error for ::1 hides what 127.0.0.1 said, and would pass for a fault of ours.
+		var noAddress *net.AddrError
+		if conn, errV4 := n.dialer.DialContext(ctx, "tcp4", address); !errors.As(errV4, &noAddress) {
+			return conn, errV4
+		}
+	}
+	return conn, err
+}

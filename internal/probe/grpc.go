@@ -1,0 +1,190 @@
+package probe
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/prometheus/common/config"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	healthpb "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+
+	"github.com/availexporter/availexporter/internal/health"
+	"github.com/availexporter/availexporter/internal/lifecycle"
+)
+
+// channels are an instance's gRPC connections, by host and port.
+type channels struct {
+	mu   sync.Mutex
+	open map[string]*channel
+}
+
+type channel struct {
+	*grpc.ClientConn
+	// dialError is kept because gRPC passes on only its text.
+	dialError atomic.Pointer[error]
+}
+
+func (cs *channels) read(ctx context.Context, c *Client, e *endpoint, r *reading) {
+	ctx, err := c.authorize(ctx, e)
+	var ch *channel
+	if err == nil {
+		ch, err = cs.get(c, e)
+	}
+	if err != nil {
+		r.Answer, r.Failure = blind, lifecycle.ReasonBlind
+		return
+	}
+	if r.doc, err = ask(ctx, healthpb.NewHealthClient(ch), e); err == nil {
+		r.take(r.doc)
+		return
+	}
+	r.Answer, r.Failure = unreadable, lifecycle.ReasonBadResponse
+	switch status.Code(err) {
+	case codes.NotFound, codes.Unimplemented:
+		r.Failure = lifecycle.ReasonNotFound
+	case codes.Unauthenticated, codes.PermissionDenied:
+		r.Failure = lifecycle.ReasonUnauthorized
+	case codes.ResourceExhausted:
+		r.costly = true
+	case codes.DeadlineExceeded:
+		r.fail(context.DeadlineExceeded)
+		if !e.lists {
+			cs.drop(e.url.Host, ch) // The connection may be dead.
+		}
+	case codes.Unavailable, codes.Canceled:
+		r.fail(ch.cause(err))
+		cs.drop(e.url.Host, ch) // gRPC's own back-off would hide the server's return.
+	}
+}
+
+func ask(ctx context.Context, server healthpb.HealthClient, e *endpoint) (*health.Document, error) {
+	if e.lists {
+		list, err := server.List(ctx, &healthpb.HealthListRequest{})
+		if err != nil {
+			return nil, err
+		}
+		services := map[string]string{}
+		for name, answer := range list.GetStatuses() {
+			services[name] = answer.GetStatus().String()
+		}
+		return health.FromGRPC(cmp.Or(services[""], "SERVING"), services)
+	}
+	answer, err := server.Check(ctx, &healthpb.HealthCheckRequest{Service: strings.Trim(e.url.Path, "/")})
+	if err != nil {
+		return nil, err
+	}
+	return health.FromGRPC(answer.GetStatus().String(), nil)
+}
+
+func (ch *channel) cause(err error) error {
+	if dialError := ch.dialError.Load(); dialError != nil {
+		return *dialError
+	}
+	if strings.Contains(err.Error(), "tls: ") {
+		return err
+	}
+	return context.Canceled
+}
+
+func (cs *channels) get(c *Client, e *endpoint) (*channel, error) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if ch := cs.open[e.url.Host]; ch != nil {
+		return ch, nil
+	}
+	security := insecure.NewCredentials()
+	if e.url.Scheme == "grpcs" {
+		settings, err := config.NewTLSConfig(&c.http.TLSConfig)
+		if err != nil {
+			return nil, err
+		}
+		security = credentials.NewTLS(settings)
+	}
+	ch := new(channel)
+	dial := func(ctx context.Context, address string) (net.Conn, error) {
+		conn, err := c.network.DialContext(ctx, "tcp", address)
+		if err != nil {
+			ch.dialError.Store(&err)
+		}
+		return conn, err
+	}
+	var err error
+	ch.ClientConn, err = grpc.NewClient("passthrough:///"+e.url.Host, grpc.WithTransportCredentials(security), grpc.WithContextDialer(dial),
+		grpc.WithUserAgent(userAgent), grpc.WithReadBufferSize(0), grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(health.MaxBody)))
+	if err != nil {
+		return nil, err
+	}
+	if cs.open == nil {
+		cs.open = map[string]*channel{}
+	}
+	cs.open[e.url.Host] = ch
+	return ch, nil
+}
+
+func (cs *channels) drop(address string, ch *channel) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if cs.open[address] == ch {
+		delete(cs.open, address)
+	}
+	_ = ch.Close()
+}
+
+func (cs *channels) close() {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	for _, ch := range cs.open {
+		_ = ch.Close()
+	}
+	cs.open = nil
+}
+
+// authorize puts the Authorization header that an HTTP probe would carry into a call's metadata.
+func (c *Client) authorize(ctx context.Context, e *endpoint) (context.Context, error) {
+	request := http.Request{URL: e.url, Header: http.Header{}}
+	echo, err := c.credentials.RoundTrip(request.WithContext(ctx))
+	if err != nil {
+		return ctx, err
+	}
+	defer echo.Body.Close()
+	if value := echo.Header.Get("Authorization"); value != "" {
+		ctx = metadata.AppendToOutgoingContext(ctx, "authorization", value)
+	}
+	return ctx, nil
+}
+
+// newCredentials returns a round tripper that adds a job's credentials to a request and answers with its headers.
+func newCredentials(settings *config.HTTPClientConfig) http.RoundTripper {
+	secret := func(text config.Secret, file string) config.SecretReader {
+		if file != "" {
+			return config.NewFileSecret(file)
+		}
+		return config.NewInlineSecret(string(text))
+	}
+	if a := settings.Authorization; a != nil {
+		return config.NewAuthorizationCredentialsRoundTripper(cmp.Or(a.Type, "Bearer"), secret(a.Credentials, a.CredentialsFile), echoHeaders{})
+	}
+	if b := settings.BasicAuth; b != nil {
+		return config.NewBasicAuthRoundTripper(secret(config.Secret(b.Username), b.UsernameFile), secret(b.Password, b.PasswordFile), echoHeaders{})
+	}
+	if o := settings.OAuth2; o != nil {
+		return config.NewOAuth2RoundTripper(secret(cmp.Or(o.ClientSecret, o.ClientCertificateKey), cmp.Or(o.ClientSecretFile, o.ClientCertificateKeyFile)), o, echoHeaders{})
+	}
+	return echoHeaders{}
+}
+
+type echoHeaders struct{}
+
+func (echoHeaders) RoundTrip(request *http.Request) (*http.Response, error) {
+	return &http.Response{Header: request.Header, Body: http.NoBody}, nil
+}

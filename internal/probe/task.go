@@ -1,0 +1,164 @@
+package probe
+
+import (
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+const (
+	// slot groups the starts of all probes, as waking the process costs more than a request does.
+	slot = 50 * time.Millisecond
+
+	// A turn waits this long for the instance's one connection before it opens another.
+	scheduledPatience = 50 * time.Millisecond
+	kickedPatience    = time.Second
+
+	// The longest waits after timeouts: for whatever gives readiness or liveness, and for the rest.
+	maxStateBackoff  = 30 * time.Second
+	maxDetailBackoff = 30 * time.Minute
+)
+
+// next says when a task takes its next turn. The zero value means when it is kicked.
+type next struct {
+	// period is kept at the task's own phase.
+	period time.Duration
+	// at takes the place of the period while it lies ahead.
+	at time.Time
+}
+
+// task is one recurring job of a watch. It has no goroutine between its turns, and never takes two at once.
+// The watch's lock guards it.
+type task struct {
+	watch *watch
+	turn  func(*watch) next
+	phase uint64
+	timer *time.Timer
+	// due is zero for a turn that was not scheduled.
+	due             time.Time
+	running, kicked bool
+}
+
+func (w *watch) newTask(name string, turn func(*watch) next) task {
+	return task{watch: w, turn: turn, phase: xxhash.Sum64String(w.id.Namespace + "/" + w.id.Workload + "/" + w.id.Target + "/" + name)}
+}
+
+// kick asks for a turn now, or right after the one under way.
+func (t *task) kick() {
+	if t.running {
+		t.kicked = true
+		return
+	}
+	t.due = time.Time{}
+	t.arm(0)
+}
+
+func (t *task) schedule(n next) {
+	now := time.Now()
+	wait := n.at.Sub(now)
+	switch {
+	case wait > slot:
+		wait -= time.Duration(n.at.UnixNano()) % slot
+	case n.period > 0:
+		phase := time.Duration(t.phase % uint64(n.period)).Truncate(slot)
+		wait = n.period - (time.Duration(now.UnixNano())-phase)%n.period
+	default:
+		return
+	}
+	t.due = now.Add(wait)
+	t.arm(wait)
+}
+
+func (t *task) arm(wait time.Duration) {
+	switch {
+	case !t.watch.started:
+	case t.timer == nil:
+		t.timer = time.AfterFunc(wait, t.fire)
+	default:
+		t.timer.Reset(wait)
+	}
+}
+
+func (t *task) stop() {
+	if t.timer != nil {
+		t.timer.Stop()
+	}
+}
+
+func (t *task) fire() {
+	w := t.watch
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.started || t.running {
+		return
+	}
+	w.prober.busy.Add(1)
+	defer w.prober.busy.Done()
+
+	t.running = true
+	n := t.takeTurn()
+	t.running = false
+	if t.kicked {
+		t.kicked = false
+		t.kick()
+	} else {
+		t.schedule(n)
+	}
+}
+
+func (t *task) takeTurn() next {
+	w, scheduled, patience := t.watch, !t.due.IsZero(), kickedPatience
+	if scheduled {
+		patience = scheduledPatience
+	}
+	if w.enter(w.lane, patience) {
+		defer w.lane.leave()
+	}
+	if scheduled && w.prober.onStart != nil {
+		w.prober.onStart(time.Since(t.due))
+	}
+	return t.turn(w)
+}
+
+// gate lets one through at a time.
+type gate chan struct{}
+
+func newGate() gate { return make(gate, 1) }
+
+func (g gate) leave() { <-g }
+
+// enter waits at a gate without the watch's lock, and reports whether it got through in time.
+func (w *watch) enter(g gate, patience time.Duration) bool {
+	select {
+	case g <- struct{}{}:
+		return true
+	default:
+	}
+	w.mu.Unlock()
+	defer w.mu.Lock()
+	select {
+	case g <- struct{}{}:
+		return true
+	case <-time.After(patience):
+	case <-w.ctx.Done():
+	}
+	return false
+}
+
+// backoff doubles an endpoint's wait after each costly probe, since a request that we gave up on still holds a server thread.
+type backoff struct {
+	wait  time.Duration
+	until time.Time
+}
+
+func (b *backoff) note(r *reading, period, limit time.Duration) {
+	switch {
+	case r.costly:
+		b.wait = max(period, min(2*max(b.wait, period), limit))
+		b.until = r.at.Add(b.wait)
+	case r.Answer != blind:
+		*b = backoff{}
+	}
+}
+
+func (b *backoff) resting() bool { return b.wait > 0 && time.Until(b.until) > slot }

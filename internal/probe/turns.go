@@ -1,0 +1,189 @@
+package probe
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/availexporter/availexporter/internal/lifecycle"
+)
+
+// absentLivenessInterval is how often a liveness endpoint that is not enabled is tried, beside each change of readiness.
+const absentLivenessInterval = 30 * time.Minute
+
+// main is the endpoint that gives readiness.
+func (w *watch) main() *endpoint { return cmp.Or(w.readiness, w.health) }
+
+func (w *watch) readinessTurn() next {
+	e, pace := w.main(), w.client.pace
+	switch {
+	case e == nil:
+		w.livenessTask.kick()
+		w.trafficTask.kick()
+		w.describe()
+		return next{}
+	case !w.lastReadiness.gone() && w.draining():
+		w.drainTurn()
+		return next{period: pace.readiness, at: e.backoff.until}
+	case e.backoff.resting():
+		return next{period: pace.readiness, at: e.backoff.until}
+	}
+	w.drain = drainState{}
+
+	r, confirmed := w.confirmByComponents()
+	if !confirmed {
+		r = w.read(e, pace.timeout)
+	}
+	searched := w.wantsSearch(&r)
+	if searched {
+		r = w.findReadiness(&r)
+		e = w.main()
+	}
+	// Only the full document is slow to poll, and one that is not there is not worth polling fast.
+	period := pace.readiness
+	if w.readiness == nil && !r.gone() || r.Answer == unreadable && !w.search.found {
+		period = pace.standIn
+	}
+	e.backoff.note(&r, period, maxStateBackoff)
+	w.conclude(&r, searched)
+	return next{period: period, at: e.backoff.until}
+}
+
+// conclude reports a reading of readiness and starts what follows from a change.
+func (w *watch) conclude(r *reading, searched bool) {
+	before := w.lastReadiness
+	changed := r.Answer != before.Answer || r.Failure != before.Failure
+	w.lastReadiness = *r
+	w.learn(r)
+	if changed && r.Answer == yes {
+		w.recover()
+	}
+	w.reportReadiness(r)
+	if !changed && !searched {
+		return
+	}
+	if !w.lastLiveness.at.After(r.at) {
+		w.livenessTask.kick()
+	}
+	if !w.lastTraffic.at.After(r.at) {
+		w.trafficTask.kick()
+	}
+	switch {
+	case r.answered() && (!before.answered() || searched):
+		w.search.soughtHealth, w.detail.askedMeters = false, false
+		w.wantDetail()
+	case r.Answer == no, r.Answer == yes && w.lastHealth.Answer == no, r.timedOut() && before.Answer == 0:
+		w.wantDetail()
+	}
+	w.describe()
+}
+
+// recover ends all back-off, and renews any older bad news first, lest it be joined with readiness into a fault that is over.
+func (w *watch) recover() {
+	if w.liveness != nil {
+		w.liveness.backoff = backoff{}
+	}
+	if w.traffic != nil {
+		w.traffic.backoff = backoff{}
+	}
+	w.detail.endBackoff()
+	if w.lastLiveness.Answer == no {
+		w.probeLiveness()
+	}
+	if w.lastTraffic.Answer != 0 && w.lastTraffic.Answer != yes && !w.lastTraffic.costly {
+		w.probeTraffic()
+	}
+}
+
+func (w *watch) reportReadiness(r *reading) {
+	e := w.main()
+	if w.liveness == e {
+		w.reportLiveness(*r)
+	}
+	switch {
+	case w.search.optional && !w.search.found:
+	case w.readiness == nil:
+		w.noteHealth(r)
+		r.StandsIn = true
+		w.reportAs(lifecycle.ProbeHealth, r)
+	default:
+		w.reportAs(lifecycle.ProbeReadiness, r)
+		// With no document of its own, the checks that readiness lists are all there are.
+		if w.health == nil && r.answered() && len(r.Indicators)+len(w.lastHealth.Indicators) > 0 {
+			w.lastHealth = *r
+			w.reportAs(lifecycle.ProbeHealth, r)
+		}
+	}
+}
+
+func (w *watch) livenessTurn() next {
+	e := w.liveness
+	if e == nil || e == w.main() {
+		return next{}
+	}
+	if !e.backoff.resting() && !w.draining() {
+		w.probeLiveness()
+	}
+	if w.lastLiveness.notFound() {
+		return next{period: absentLivenessInterval}
+	}
+	return next{period: w.client.pace.liveness, at: e.backoff.until}
+}
+
+func (w *watch) probeLiveness() {
+	if e := w.liveness; e != nil && e != w.main() {
+		r := w.read(e, w.client.pace.timeout)
+		e.backoff.note(&r, w.client.pace.liveness, maxStateBackoff)
+		w.learn(&r)
+		w.reportLiveness(r)
+	}
+}
+
+func (w *watch) reportLiveness(r reading) {
+	before := w.lastLiveness
+	// A server that is stopping, or a proxy before it, sends a bare 5xx on every path. A path that we guessed may be no endpoint at all.
+	guessed := w.given.Liveness.URL == "" && !w.search.livenessSeen
+	if r.Answer == no && r.doc == nil && (w.structured || guessed) {
+		r.Answer, r.Failure = unreadable, lifecycle.ReasonBadResponse
+	}
+	w.lastLiveness = r
+	w.search.livenessSeen = w.search.livenessSeen || r.answered()
+	absent := r.notFound() && !before.answered() || guessed && !r.answered()
+	if !absent {
+		w.reportAs(lifecycle.ProbeLiveness, &r)
+	}
+	if r.Answer != before.Answer {
+		if r.Answer == no && before.Answer == yes && w.lastReadiness.Answer == yes {
+			w.wantDetail()
+		}
+		w.describe()
+	}
+}
+
+func (w *watch) trafficTurn() next {
+	e := w.traffic
+	if e == nil {
+		return next{}
+	}
+	if !e.backoff.resting() && !w.draining() {
+		w.probeTraffic()
+	}
+	return next{period: w.trafficPeriod(), at: e.backoff.until}
+}
+
+// trafficPeriod is long while all is well, as each probe costs the service a connection.
+func (w *watch) trafficPeriod() time.Duration {
+	if w.lastTraffic.Answer == yes || w.lastReadiness.Answer != yes {
+		return w.client.pace.liveness
+	}
+	return w.client.pace.readiness
+}
+
+func (w *watch) probeTraffic() {
+	r := w.read(w.traffic, w.client.pace.timeout)
+	if r.Answer == unreadable { // Even a 404 shows that the port serves.
+		r.Answer, r.Failure = yes, ""
+	}
+	w.lastTraffic = r
+	w.traffic.backoff.note(&r, w.client.pace.readiness, maxStateBackoff)
+	w.reportAs(lifecycle.ProbeTraffic, &r)
+}

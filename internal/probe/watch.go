@@ -1,0 +1,110 @@
+package probe
+
+import (
+	"context"
+	"net/url"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/availexporter/availexporter/internal/health"
+	"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/target"
+)
+
+// watch probes one instance. Its four tasks take turns under one lock, which each gives up only while it waits for the network.
+type watch struct {
+	prober *Prober
+	client *Client
+	id     lifecycle.InstanceID
+	given  target.Endpoints
+	ctx    context.Context
+	cancel context.CancelFunc
+	// lane makes turns follow one another while they are quick, so that one connection serves them all.
+	lane gate
+	grpc channels
+	// shown holds the components of the last health document, for the workload's other instances to use.
+	shown atomic.Pointer[[]health.Component]
+
+	mu                                                   sync.Mutex
+	started                                              bool
+	readinessTask, livenessTask, detailTask, trafficTask task
+
+	// Each endpoint is nil where there is none. Without readiness, health stands in for it.
+	readiness, liveness, health, traffic *endpoint
+	// Each is the last reading of its kind; lastReadiness may be the stand-in's.
+	lastReadiness, lastLiveness, lastHealth, lastTraffic reading
+	// format is the last that any endpoint spoke, a structured one first.
+	format             string
+	structured, spring bool
+
+	search searchState
+	detail detailState
+	drain  drainState
+	survey lifecycle.Surveyed
+}
+
+func (p *Prober) newWatch(ctx context.Context, id lifecycle.InstanceID, given target.Endpoints) *watch {
+	w := &watch{prober: p, client: p.client, id: id, given: given, lane: newGate()}
+	w.ctx, w.cancel = context.WithCancel(ctx)
+	w.readinessTask = w.newTask("readiness", (*watch).readinessTurn)
+	w.livenessTask = w.newTask("liveness", (*watch).livenessTurn)
+	w.detailTask = w.newTask("detail", (*watch).detailTurn)
+	w.trafficTask = w.newTask("traffic", (*watch).trafficTurn)
+	w.planFromGiven()
+	w.traffic = w.trafficEndpoint()
+	return w
+}
+
+// start has the first probe within the window, and all others follow from it.
+func (w *watch) start(window time.Duration) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.started = true
+	w.readinessTask.schedule(next{period: window})
+	w.prober.busy.Add(1)
+	context.AfterFunc(w.ctx, func() {
+		defer w.prober.busy.Done()
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.started = false
+		for _, t := range []*task{&w.readinessTask, &w.livenessTask, &w.detailTask, &w.trafficTask} {
+			t.stop()
+		}
+		w.grpc.close()
+	})
+}
+
+func (w *watch) report(at time.Time, fact lifecycle.Fact) {
+	if w.ctx.Err() == nil {
+		w.prober.observer.Report(lifecycle.Evidence{About: w.id, Time: at, Source: lifecycle.FromProbe, Fact: fact})
+	}
+}
+
+func (w *watch) reportAs(probe lifecycle.Probe, r *reading) {
+	fact := r.Probed
+	fact.Probe = probe
+	w.report(r.at, fact)
+}
+
+func (w *watch) draining() bool { return w.prober.observer.State(w.id) == lifecycle.Draining }
+
+// learn notes what a reading shows of the framework.
+func (w *watch) learn(r *reading) {
+	if r.doc != nil && (r.doc.Structured() || !w.structured) {
+		w.format, w.structured = r.doc.Format, r.doc.Structured()
+	}
+	w.spring = w.spring || r.spring
+}
+
+func (w *watch) trafficEndpoint() *endpoint {
+	e := newEndpoint(target.Endpoint{URL: w.given.Traffic}, health.StatusCode)
+	if e != nil {
+		e.fresh = true
+		return e
+	}
+	if w.given.Traffic == "" || w.client.proxies(&url.URL{Scheme: "http", Host: w.given.Traffic}) {
+		return nil
+	}
+	return newEndpoint(target.Endpoint{URL: "tcp://" + w.given.Traffic}, "")
+}
