@@ -5,8 +5,6 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/prometheus/common/model"
-
 	"github.com/availexporter/availexporter/internal/lifecycle"
 	"github.com/availexporter/availexporter/internal/target"
 )
@@ -72,17 +70,12 @@ func (m *mechanism) targets() []map[string]string {
 	for _, source := range slices.Sorted(maps.Keys(m.groups)) {
 		group := m.groups[source]
 		for _, own := range group.Targets {
-			all = append(all, Labels(group.Labels.Merge(own)))
+			labels := map[string]string{}
+			for name, value := range group.Labels.Merge(own) {
+				labels[string(name)] = string(value)
+			}
+			all = append(all, labels)
 		}
 	}
 	return all
-}
-
-// Labels converts a label set for target.Template.
-func Labels(set model.LabelSet) map[string]string {
-	labels := make(map[string]string, len(set))
-	for name, value := range set {
-		labels[string(name)] = string(value)
-	}
-	return labels
 }

@@ -1,0 +1,98 @@
+package exporter
+
+import (
+	"fmt"
+	"time"
+
+	promconfig "github.com/prometheus/common/config"
+
+	"github.com/availexporter/availexporter/internal/applog"
+	"github.com/availexporter/availexporter/internal/config"
+	"github.com/availexporter/availexporter/internal/discovery"
+	"github.com/availexporter/availexporter/internal/kube"
+	"github.com/availexporter/availexporter/internal/monitor"
+	"github.com/availexporter/availexporter/internal/target"
+)
+
+// loaded is a configuration that has passed every check that needs no network.
+type loaded struct {
+	jobs  []config.Job
+	token string
+	at    time.Time
+}
+
+func (e *exporter) load() (*loaded, error) {
+	settings := &config.Config{}
+	if e.ConfigFile != "" {
+		var err error
+		if settings, err = config.Load(e.ConfigFile); err != nil {
+			return nil, err
+		}
+	}
+	if err := settings.AddTargets(e.Targets); err != nil {
+		return nil, err
+	}
+	if len(settings.Jobs) == 0 {
+		return nil, fmt.Errorf("%s: nothing to watch: it has no jobs", e.ConfigFile)
+	}
+	for _, job := range settings.Jobs {
+		if _, err := promconfig.NewTLSConfig(&job.HTTP.TLSConfig); err != nil {
+			return nil, fmt.Errorf("%s: job %s: tls_config: %w", e.ConfigFile, job.Name, err)
+		}
+	}
+	token, err := settings.Token()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", e.ConfigFile, err)
+	}
+	return &loaded{settings.Jobs, token, time.Now()}, nil
+}
+
+func (e *exporter) apply(next *loaded) error {
+	var jobs []monitor.Job
+	for _, job := range next.jobs {
+		source, err := e.sourceOf(job)
+		if err != nil {
+			return fmt.Errorf("job %s: %w", job.Name, err)
+		}
+		jobs = append(jobs, monitor.Job{Name: job.Name, Source: source, Probing: job.Probing(), Version: job.Version(), Scope: job.Scope()})
+	}
+	if err := e.monitor.Configure(jobs); err != nil {
+		return err
+	}
+	e.loaded.Store(next)
+	return nil
+}
+
+func (e *exporter) sourceOf(job config.Job) (target.Source, error) {
+	log := e.Logger.With("job", job.Name)
+	if job.Kubernetes != nil {
+		return kube.NewSource(*job.Kubernetes, job.Template(), kube.Options{
+			Logger:    log,
+			ParseLog:  applog.ParseLine,
+			OnFailure: func(resource string) { e.self.KubernetesFailures.WithLabelValues(resource).Inc() },
+		})
+	}
+	return discovery.NewSource(discovery.Options{
+		Configs:   job.Discovery(),
+		Template:  job.Template(),
+		Logger:    log,
+		OnFailure: func(mechanism string) { e.self.DiscoveryFailures.WithLabelValues(mechanism).Inc() },
+	}), nil
+}
+
+// reload keeps the configuration in use if the new one is bad.
+func (e *exporter) reload() error {
+	e.reloading.Lock()
+	defer e.reloading.Unlock()
+	next, err := e.load()
+	if err == nil {
+		err = e.apply(next)
+	}
+	e.reloadFailed.Store(err != nil)
+	if err != nil {
+		e.Logger.Error("Cannot reload, so the old configuration stays", "err", err)
+	} else {
+		e.Logger.Info("Reloaded the configuration")
+	}
+	return err
+}

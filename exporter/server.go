@@ -1,0 +1,119 @@
+package exporter
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/http/pprof"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/prometheus/exporter-toolkit/web"
+
+	"github.com/availexporter/availexporter/collector"
+	"github.com/availexporter/availexporter/internal/events"
+	"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/ui"
+)
+
+const (
+	// drainTime is how long requests in flight may delay our own stop.
+	drainTime = 10 * time.Second
+	// maxScrapes bounds the memory that concurrent scrapes take.
+	maxScrapes = 8
+)
+
+func (e *exporter) serve(ctx context.Context) error {
+	server := &http.Server{
+		Handler:           e.routes(),
+		ReadHeaderTimeout: 5 * time.Second,
+		ReadTimeout:       10 * time.Second,
+		WriteTimeout:      time.Minute,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    32 << 10,
+		ErrorLog:          slog.NewLogLogger(e.Logger.Handler(), slog.LevelDebug),
+		BaseContext: func(listener net.Listener) context.Context {
+			if e.OnListen != nil {
+				e.OnListen(listener.Addr())
+			}
+			return context.Background()
+		},
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- web.ListenAndServe(server, e.Web, e.Logger) }()
+	for {
+		select {
+		case err := <-failed:
+			return err
+		case <-e.Reload:
+			_ = e.reload()
+		case <-ctx.Done():
+			e.Logger.Info("Stopping")
+			drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+			defer cancel()
+			if server.Shutdown(drain) != nil {
+				return server.Close()
+			}
+			return nil
+		}
+	}
+}
+
+func (e *exporter) routes() http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collector.New(e.monitor.Snapshot), e.self, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	for _, result := range events.Results {
+		e.self.Events.WithLabelValues(result)
+	}
+
+	mux := http.NewServeMux()
+	mux.Handle("/", ui.Handler(e.monitor.Snapshot, e.monitor.Journal))
+	mux.Handle("GET "+e.MetricsPath, promhttp.HandlerFor(registry, promhttp.HandlerOpts{
+		ErrorLog:            slog.NewLogLogger(e.Logger.Handler(), slog.LevelError),
+		ErrorHandling:       promhttp.ContinueOnError,
+		MaxRequestsInFlight: maxScrapes,
+	}))
+	mux.Handle(events.Path, events.Handler(
+		func() string { return e.loaded.Load().token },
+		e.accept,
+		func(result string) { e.self.Events.WithLabelValues(result).Inc() },
+	))
+	mux.HandleFunc("GET /-/healthy", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "Healthy\n") })
+	mux.HandleFunc("GET /-/ready", e.serveReady)
+	mux.HandleFunc("POST /-/reload", e.serveReload)
+	if e.Profiling {
+		mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+		mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	}
+	return mux
+}
+
+var errNotSynced = errors.New("discovery has not listed all targets yet")
+
+// accept asks for a retry, rather than say that a target is unknown, until we know our targets.
+func (e *exporter) accept(event events.Event) error {
+	err := e.monitor.Accept(event)
+	if errors.Is(err, lifecycle.ErrNotWatched) && !e.monitor.Census().Synced {
+		return errNotSynced
+	}
+	return err
+}
+
+func (e *exporter) serveReady(w http.ResponseWriter, _ *http.Request) {
+	if !e.monitor.Census().Synced {
+		http.Error(w, errNotSynced.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = io.WriteString(w, "OK\n")
+}
+
+func (e *exporter) serveReload(w http.ResponseWriter, _ *http.Request) {
+	if err := e.reload(); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+	}
+}

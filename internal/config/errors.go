@@ -1,0 +1,124 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/availexporter/availexporter/internal/logging"
+)
+
+// located is a value that knows where it stands, which the errors of Prometheus' own types do not say.
+type located[T any] struct {
+	value T
+	node  *yaml.Node
+}
+
+// UnmarshalYAML has the older form, as only that keeps the decoder strict.
+func (l *located[T]) UnmarshalYAML(unmarshal func(any) error) error {
+	if err := unmarshal(&nodeCatcher{&l.node}); err != nil {
+		return err
+	}
+	err := unmarshal(&l.value)
+	if _, hasLines := errors.AsType[*yaml.TypeError](err); err == nil || hasLines {
+		return err
+	}
+	return errorAt(mentionedIn(l.node, err.Error()), err)
+}
+
+type nodeCatcher struct{ into **yaml.Node }
+
+func (c *nodeCatcher) UnmarshalYAML(node *yaml.Node) error {
+	*c.into = node
+	return nil
+}
+
+func errorAt(node *yaml.Node, err error) error {
+	if node == nil {
+		return err
+	}
+	return &yaml.TypeError{Errors: []string{fmt.Sprintf("line %d: %v", node.Line, err)}}
+}
+
+// keyIn returns a mapping's key, or the mapping if it has no such key.
+func keyIn(mapping *yaml.Node, name string) *yaml.Node {
+	for n := 0; mapping != nil && n < len(mapping.Content); n += 2 {
+		if mapping.Content[n].Value == name {
+			return mapping.Content[n]
+		}
+	}
+	return mapping
+}
+
+// mentionedIn follows the keys and values that a complaint names, to the innermost.
+func mentionedIn(node *yaml.Node, complaint string) *yaml.Node {
+	if found := mentioned(node, complaint); found != nil {
+		return found
+	}
+	return node
+}
+
+func mentioned(node *yaml.Node, complaint string) *yaml.Node {
+	if node == nil {
+		return nil
+	}
+	if node.Kind == yaml.ScalarNode && strings.Contains(complaint, fmt.Sprintf("%q", node.Value)) {
+		return node
+	}
+	var byKey *yaml.Node
+	for n, child := range node.Content {
+		isKey := node.Kind == yaml.MappingNode && n%2 == 0
+		if isKey && regexp.MustCompile(`\b`+regexp.QuoteMeta(child.Value)+`\b`).MatchString(complaint) {
+			if inner := mentioned(node.Content[n+1], complaint); inner != nil {
+				return inner
+			}
+			byKey = cmp.Or(byKey, child)
+		}
+	}
+	for _, child := range node.Content {
+		if byKey == nil {
+			byKey = mentioned(child, complaint)
+		}
+	}
+	return byKey
+}
+
+// rewordings turn the YAML library's talk of Go types into talk of the file. Values are left out, as they may be secret.
+var rewordings = []struct {
+	from *regexp.Regexp
+	to   string
+}{
+	{regexp.MustCompile(`field (.+) not found in type .*`), `unknown key "$1"`},
+	{regexp.MustCompile(`(?s)cannot unmarshal .* into \[\].*`), `a list is needed here`},
+	{regexp.MustCompile(`(?s)cannot unmarshal .* into (u?int|float)\d*$`), `a number is needed here`},
+	{regexp.MustCompile(`(?s)cannot unmarshal .* into bool$`), `true or false is needed here`},
+	{regexp.MustCompile(`(?s)cannot unmarshal !!(map|seq) into (string|\w+\.(Secret|LabelValue|LabelName))$`), `a single value is needed here`},
+	{regexp.MustCompile(`(?s)cannot unmarshal .*`), `keys and values are needed here`},
+	{regexp.MustCompile(`found character that cannot start any token`), `a tab or another character that YAML does not allow here: indent with spaces`},
+	{regexp.MustCompile(`(not a valid duration string: .*|unknown unit .*)`), `$1 (write one such as 500ms, 30s or 5m)`},
+}
+
+var linePrefix = regexp.MustCompile(`^(?:yaml: )?line (\d+): `)
+
+func inFile(path string, err error) error {
+	complaints := []string{err.Error()}
+	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
+		complaints = several.Errors
+	}
+	var all []error
+	for _, complaint := range complaints[:min(len(complaints), 10)] {
+		for _, r := range rewordings {
+			complaint = r.from.ReplaceAllString(complaint, r.to)
+		}
+		place := path
+		if match := linePrefix.FindStringSubmatch(complaint); match != nil {
+			place, complaint = path+": line "+match[1], complaint[len(match[0]):]
+		}
+		all = append(all, fmt.Errorf("%s: %s", place, logging.Redact(complaint)))
+	}
+	return errors.Join(all...)
+}

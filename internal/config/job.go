@@ -1,0 +1,211 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	promconfig "github.com/prometheus/common/config"
+	"github.com/prometheus/common/model"
+	"github.com/prometheus/prometheus/model/relabel"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/availexporter/availexporter/internal/health"
+	"github.com/availexporter/availexporter/internal/kube"
+	"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/probe"
+	"github.com/availexporter/availexporter/internal/target"
+)
+
+// Limits that keep probes gentle and series few.
+const (
+	minInterval      = 50 * time.Millisecond
+	maxKeepLabels    = 8
+	maxCustomReasons = 16
+)
+
+// takenLabels are those that we or Prometheus set.
+var takenLabels = []string{
+	"namespace", "workload", "target", "job", "instance", "state", "reason", "outcome", "indicator", "status",
+	"probe", "budget", "phase", "code", "cause", "le", "quantile", "alertname", "severity",
+}
+
+// Job is one entry of jobs.
+type Job struct {
+	Name string `yaml:"name"`
+
+	Interval         duration `yaml:"interval"`
+	LivenessInterval duration `yaml:"liveness_interval"`
+	DetailInterval   duration `yaml:"detail_interval"`
+	Timeout          duration `yaml:"timeout"`
+	StartBudget      duration `yaml:"start_budget"`
+	ForgetAfter      duration `yaml:"forget_after"`
+	SettleTime       duration `yaml:"settle_time"`
+	Shutdown         struct {
+		PlatformBudget duration `yaml:"platform_budget"`
+		AppBudget      duration `yaml:"app_budget"`
+	} `yaml:"shutdown"`
+
+	HealthPath    string   `yaml:"health_path"`
+	ReadinessPath string   `yaml:"readiness_path"`
+	LivenessPath  string   `yaml:"liveness_path"`
+	TrafficPort   string   `yaml:"traffic_port"`
+	Format        string   `yaml:"format"`
+	MinInstances  int      `yaml:"min_instances"`
+	KeepLabels    []string `yaml:"keep_labels"`
+	CustomReasons []string `yaml:"custom_reasons"`
+
+	HTTP       promconfig.HTTPClientConfig `yaml:",inline"`
+	Sources    `yaml:",inline"`
+	Kubernetes *kube.Config              `yaml:"kubernetes"`
+	Relabel    []located[relabel.Config] `yaml:"relabel_configs"`
+
+	dir            string
+	version, scope string
+}
+
+type duration struct{ located[model.Duration] }
+
+// or returns the duration, or the default if the key is absent.
+func (d duration) or(otherwise time.Duration) time.Duration {
+	if d.node == nil {
+		return otherwise
+	}
+	return time.Duration(d.value)
+}
+
+// UnmarshalYAML sets the HTTP client's defaults, which an inlined struct does not get by itself.
+func (j *Job) UnmarshalYAML(unmarshal func(any) error) error {
+	type plain Job
+	j.HTTP = promconfig.DefaultHTTPClientConfig
+	return unmarshal((*plain)(j))
+}
+
+// Probing returns the settings of the job's probes.
+func (j *Job) Probing() probe.Settings {
+	return probe.Settings{
+		Interval:         j.Interval.or(0),
+		LivenessInterval: j.LivenessInterval.or(10 * time.Second),
+		DetailInterval:   j.DetailInterval.or(30 * time.Second),
+		Timeout:          j.Timeout.or(5 * time.Second),
+		HTTP:             j.HTTP,
+	}
+}
+
+// Template returns what makes the job's targets.
+func (j *Job) Template() target.Template {
+	probing := j.Probing()
+	t := target.Template{
+		Job: j.Name,
+		Policy: lifecycle.Policy{
+			StartBudget: j.StartBudget.or(5 * time.Minute),
+			ForgetAfter: j.ForgetAfter.or(time.Hour),
+			SettleTime:  j.SettleTime.or(5 * time.Second),
+			// Two probes missed, at the longest that a back-off waits.
+			StaleAfter:     2 * (max(probing.Interval, 30*time.Second) + probing.Timeout),
+			PlatformBudget: j.Shutdown.PlatformBudget.or(0),
+			AppBudget:      j.Shutdown.AppBudget.or(0),
+			MinInstances:   j.MinInstances,
+			CustomReasons:  j.CustomReasons,
+		},
+		KeepLabels: j.KeepLabels,
+		Defaults: map[string]string{
+			target.LabelHealthPath:    j.HealthPath,
+			target.LabelReadinessPath: j.ReadinessPath,
+			target.LabelLivenessPath:  j.LivenessPath,
+			target.LabelTrafficPort:   j.TrafficPort,
+			target.LabelFormat:        j.Format,
+		},
+		Formats: health.Formats(),
+		Dir:     j.dir,
+	}
+	maps.DeleteFunc(t.Defaults, func(_, value string) bool { return value == "" })
+	for n := range j.Relabel {
+		t.Relabel = append(t.Relabel, &j.Relabel[n].value)
+	}
+	return t
+}
+
+// prepare checks the job and resolves its paths.
+func (j *Job) prepare(dir string, node *yaml.Node) error {
+	j.Name, j.dir = strings.TrimSpace(j.Name), dir
+	if j.Name == "" {
+		return errorAt(node, errors.New("a job needs a name"))
+	}
+	for _, check := range []func() error{j.checkTimes, j.checkLabels, j.checkProbing, j.checkKubernetes} {
+		if err := check(); err != nil {
+			return errorAt(mentionedIn(node, err.Error()), err)
+		}
+	}
+	for n := range j.Relabel {
+		if err := j.Relabel[n].value.Validate(model.UTF8Validation); err != nil {
+			return errorAt(j.Relabel[n].node, err)
+		}
+	}
+	if err := j.checkSources(node); err != nil {
+		return err
+	}
+	j.HTTP.SetDirectory(dir)
+	if j.Kubernetes != nil {
+		j.Kubernetes.SetDirectory(dir)
+	}
+	return j.fingerprint(node)
+}
+
+func (j *Job) checkTimes() error {
+	for _, setting := range []struct {
+		key string
+		duration
+	}{
+		{"interval", j.Interval}, {"liveness_interval", j.LivenessInterval}, {"detail_interval", j.DetailInterval},
+		{"timeout", j.Timeout}, {"start_budget", j.StartBudget}, {"forget_after", j.ForgetAfter},
+	} {
+		if setting.or(minInterval) < minInterval {
+			return fmt.Errorf("%s must be at least %s", setting.key, minInterval)
+		}
+	}
+	return nil
+}
+
+func (j *Job) checkLabels() error {
+	switch {
+	case j.MinInstances < 0:
+		return errors.New("min_instances cannot be negative")
+	case len(j.KeepLabels) > maxKeepLabels:
+		return fmt.Errorf("keep_labels takes %d at most", maxKeepLabels)
+	case len(j.CustomReasons) > maxCustomReasons:
+		return fmt.Errorf("custom_reasons takes %d at most", maxCustomReasons)
+	case slices.Contains(j.CustomReasons, ""):
+		return errors.New("custom_reasons has an empty entry")
+	}
+	for _, name := range j.KeepLabels {
+		if !model.LegacyValidation.IsValidLabelName(name) || strings.HasPrefix(name, "__") {
+			return fmt.Errorf("keep_labels: %q must be letters, digits and underscores, with no digit or __ first; relabel_configs can rename it", name)
+		}
+		if slices.Contains(takenLabels, name) {
+			return fmt.Errorf("keep_labels: %q is set by the exporter or by Prometheus", name)
+		}
+	}
+	return nil
+}
+
+func (j *Job) checkProbing() error {
+	template := j.Template()
+	template.Relabel = nil
+	_, _, err := template.Build(map[string]string{model.AddressLabel: "localhost:80"})
+	return cmp.Or(err, j.HTTP.Validate())
+}
+
+func (j *Job) checkKubernetes() error {
+	if j.Kubernetes == nil {
+		return nil
+	}
+	if len(j.Discovery()) > 0 {
+		return errors.New("kubernetes needs a job of its own, with no other source of targets")
+	}
+	return j.Kubernetes.Validate()
+}

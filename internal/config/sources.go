@@ -1,0 +1,118 @@
+package config
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	promconfig "github.com/prometheus/common/config"
+	"github.com/prometheus/common/model"
+	"github.com/prometheus/prometheus/discovery"
+	"github.com/prometheus/prometheus/discovery/consul"
+	"github.com/prometheus/prometheus/discovery/dns"
+	"github.com/prometheus/prometheus/discovery/eureka"
+	filesd "github.com/prometheus/prometheus/discovery/file"
+	httpsd "github.com/prometheus/prometheus/discovery/http"
+	"github.com/prometheus/prometheus/discovery/targetgroup"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/availexporter/availexporter/internal/kube"
+)
+
+// Sources are a job's ways to find targets off Kubernetes.
+type Sources struct {
+	Static []staticConfig             `yaml:"static_configs"`
+	File   []located[filesd.SDConfig] `yaml:"file_sd_configs"`
+	HTTPSD []located[httpsd.SDConfig] `yaml:"http_sd_configs"`
+	DNS    []located[dns.SDConfig]    `yaml:"dns_sd_configs"`
+	Consul []located[consul.SDConfig] `yaml:"consul_sd_configs"`
+	Eureka []located[eureka.SDConfig] `yaml:"eureka_sd_configs"`
+}
+
+type staticConfig struct {
+	Targets []located[string] `yaml:"targets"`
+	Labels  map[string]string `yaml:"labels"`
+}
+
+func (s staticConfig) labelsOf(address string) map[string]string {
+	labels := map[string]string{model.AddressLabel: address}
+	maps.Copy(labels, s.Labels)
+	return labels
+}
+
+// Discovery returns the sources in the form that Prometheus' packages take.
+func (s *Sources) Discovery() []discovery.Config {
+	var configs []discovery.Config
+	if s.Static != nil {
+		group := &targetgroup.Group{}
+		for _, static := range s.Static {
+			for _, address := range static.Targets {
+				set := model.LabelSet{}
+				for name, value := range static.labelsOf(address.value) {
+					set[model.LabelName(name)] = model.LabelValue(value)
+				}
+				group.Targets = append(group.Targets, set)
+			}
+		}
+		configs = append(configs, discovery.StaticConfig{group})
+	}
+	return slices.Concat(configs, pointers(s.File), pointers(s.HTTPSD), pointers(s.DNS), pointers(s.Consul), pointers(s.Eureka))
+}
+
+func pointers[T any, P interface {
+	*T
+	discovery.Config
+}](entries []located[T]) []discovery.Config {
+	var configs []discovery.Config
+	for n := range entries {
+		configs = append(configs, P(&entries[n].value))
+	}
+	return configs
+}
+
+func (j *Job) checkSources(node *yaml.Node) error {
+	configs := j.Discovery()
+	if j.Kubernetes == nil && len(configs) == 0 {
+		if key := keyIn(node, "kubernetes"); key != node {
+			j.Kubernetes = &kube.Config{} // The bare key means the whole cluster.
+			return nil
+		}
+		return errorAt(node, errors.New("job "+j.Name+" has no source of targets: give it static_configs, kubernetes or one of the *_sd_configs"))
+	}
+	for _, config := range configs {
+		if hasPaths, ok := config.(promconfig.DirectorySetter); ok {
+			hasPaths.SetDirectory(j.dir)
+		}
+	}
+	template := j.Template()
+	for _, static := range j.Static {
+		for _, address := range static.Targets {
+			if _, _, err := template.Build(static.labelsOf(address.value)); err != nil {
+				return errorAt(cmp.Or(address.node, node), err)
+			}
+		}
+	}
+	return nil
+}
+
+// Version changes with any of the job's settings.
+func (j *Job) Version() string { return j.version }
+
+// Scope changes with the settings that choose the job's targets.
+func (j *Job) Scope() string { return j.scope }
+
+func (j *Job) fingerprint(node *yaml.Node) error {
+	var settings map[string]any
+	if err := node.Decode(&settings); err != nil {
+		return err
+	}
+	digest := func() string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", settings))) }
+	j.version = digest()
+	maps.DeleteFunc(settings, func(key string, _ any) bool { return key != "kubernetes" && !strings.HasSuffix(key, "_configs") })
+	j.scope = digest()
+	return nil
+}

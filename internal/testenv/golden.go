@@ -1,0 +1,21 @@
+package testenv
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Golden fails unless the file holds exactly this content. With UPDATE=1 it writes the file instead.
+func Golden(t testing.TB, path string, content []byte) {
+	t.Helper()
+	if os.Getenv("UPDATE") == "1" {
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		require.NoError(t, os.WriteFile(path, content, 0o644))
+	}
+	committed, err := os.ReadFile(path)
+	require.NoError(t, err, "run `make generate`")
+	require.Equal(t, string(committed), string(content), "%s is stale: run `make generate`", path)
+}
