@@ -17,23 +17,24 @@ var ErrNothingToReport = errors.New("nothing to report")
 // FromSystemd returns the event that the environment of an ExecStop or ExecStopPost hook stands for.
 // Without a type, it is shutdown_started while the main process runs and shutdown_finished after.
 func FromSystemd(kind events.Type, getenv func(string) string) (Fields, error) {
-	result := getenv("SERVICE_RESULT")
-	ended := getenv("EXIT_CODE") != "" || result != "" && result != "success"
+	result, how := getenv("SERVICE_RESULT"), getenv("EXIT_CODE")
 	if kind == "" {
-		if kind = events.ShutdownFinished; !ended && getenv("MAINPID") != "" {
+		if kind = events.ShutdownFinished; how == "" && getenv("MAINPID") != "" {
 			kind = events.ShutdownStarted
 		}
 	}
+	// Before the process has ended, a timeout is RuntimeMaxSec: a stop that the unit asks for.
+	askedFor := how == "" && (result == "" || result == "success" || result == "timeout")
 	fields := Fields{"type": kind}
 	if run := getenv("INVOCATION_ID"); run != "" {
 		fields["id"] = run + "-" + string(kind)
 	}
 	switch {
 	case kind == events.ShutdownFinished:
-		return fields, describeExit(fields, result, getenv("EXIT_CODE"), getenv("EXIT_STATUS"))
+		return fields, describeExit(fields, result, how, getenv("EXIT_STATUS"))
 	case kind != events.ShutdownStarted:
 		return nil, fmt.Errorf("--systemd sends %s or %s, not %s", events.ShutdownStarted, events.ShutdownFinished, kind)
-	case ended:
+	case !askedFor:
 		// ExecStop also runs after the process ended by itself. To announce that would excuse a crash.
 		return nil, fmt.Errorf("%w: the process ended before anyone asked it to", ErrNothingToReport)
 	}

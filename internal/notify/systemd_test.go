@@ -32,6 +32,7 @@ func TestWhatAHookReports(t *testing.T) {
 	}{
 		"a stop":                            {started, "SERVICE_RESULT=success MAINPID=7", `{"type":"shutdown_started"}`},
 		"a stop, no type given":             {"", "SERVICE_RESULT=success MAINPID=7 INVOCATION_ID=ab", `{"type":"shutdown_started","id":"ab-shutdown_started"}`},
+		"RuntimeMaxSec":                     {"", "SERVICE_RESULT=timeout MAINPID=7", `{"type":"shutdown_started"}`},
 		"ExecStop after an exit":            {started, "SERVICE_RESULT=success EXIT_CODE=exited EXIT_STATUS=0", ""},
 		"ExecStop after a crash":            {started, "SERVICE_RESULT=exit-code EXIT_CODE=exited EXIT_STATUS=1", ""},
 		"ExecStop after a child's OOM kill": {started, "SERVICE_RESULT=oom-kill MAINPID=7", ""},
