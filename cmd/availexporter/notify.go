@@ -1,5 +1,52 @@
 package main
 
-import "github.com/alecthomas/kingpin/v2"
+import (
+	"fmt"
+	"os"
 
-func addNotify(*kingpin.Application, commands) {}
+	"github.com/alecthomas/kingpin/v2"
+
+	"github.com/availexporter/availexporter/internal/events"
+	"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/notify"
+)
+
+func addNotify(app *kingpin.Application, cmds commands) {
+	cmd := app.Command("notify", `Send an event to every address of every exporter named. Succeeds if any accepts it.
+
+Example:
+
+	availexporter notify deploy_started --workload=orders --ttl=15m --token-file=token`)
+	run := &notify.Command{Fields: notify.Fields{}, Getenv: os.Getenv}
+	cmd.Arg("type", fmt.Sprintf("One of %v.", events.Types)).StringVar(&run.Type)
+	cmd.Flag("url", "An exporter. Repeat it for each replica or shard.").Envar("AVAILEXPORTER_URL").Default("http://localhost:10087").StringsVar(&run.Exporters)
+	cmd.Flag("token-file", "File that holds the token. Without it, $AVAILEXPORTER_TOKEN is used.").Envar("AVAILEXPORTER_TOKEN_FILE").PlaceHolder("FILE").StringVar(&run.TokenFile)
+	cmd.Flag("http.config.file", "File with Prometheus' basic_auth, tls_config or proxy settings.").PlaceHolder("FILE").StringVar(&run.HTTPConfigFile)
+	cmd.Flag("timeout", "Give up after this long, retries included.").Default("2s").DurationVar(&run.Timeout)
+	cmd.Flag("systemd", "Run as an ExecStop or ExecStopPost hook: take the exit from the environment, and always exit 0.").BoolVar(&run.Systemd)
+
+	text := func(flag, field, help string) {
+		value := new(string)
+		cmd.Flag(flag, help).Action(func(*kingpin.ParseContext) error { run.Fields[field] = *value; return nil }).StringVar(value)
+	}
+	number := func(flag, field, help string) {
+		value := new(int)
+		cmd.Flag(flag, help).PlaceHolder("N").Action(func(*kingpin.ParseContext) error { run.Fields[field] = *value; return nil }).IntVar(value)
+	}
+	text("workload", "workload", "The workload, as in its metrics.")
+	text("namespace", "namespace", "Its namespace, if not default.")
+	text("target", "target", "The instance, as in its metrics, for shutdown_* and availability_changed.")
+	text("id", "id", "An event sent again with the same id changes nothing. Random by default.")
+	text("time", "time", "When it happened, in RFC 3339 form. Now by default.")
+	text("ttl", "ttl", "deploy_started: close the window after this long; 30m by default.")
+	text("deploy-version", "version", "deploy_started, deploy_finished: the version being deployed.")
+	text("budget", "budget", "shutdown_started: the time until SIGKILL.")
+	text("reason", "reason", "shutdown_started, availability_changed: why. shutdown_finished: oom.")
+	text("phase", "phase", fmt.Sprintf("shutdown_progress: one of %v.", lifecycle.Phases))
+	number("in-flight", "in_flight", "shutdown_progress, shutdown_finished: requests still being served.")
+	number("exit-code", "exit_code", "shutdown_finished: the exit code; for a signal, 128 plus its number.")
+	text("outcome", "outcome", fmt.Sprintf("shutdown_finished: one of %v.", lifecycle.Outcomes))
+	text("state", "state", "availability_changed: ACCEPTING_TRAFFIC, REFUSING_TRAFFIC, CORRECT or BROKEN.")
+
+	cmds[cmd.FullCommand()] = run.Run
+}

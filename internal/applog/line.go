@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/availexporter/availexporter/internal/events"
+	"github.com/availexporter/availexporter/internal/health"
 	"github.com/availexporter/availexporter/internal/lifecycle"
 )
 
@@ -43,6 +44,12 @@ var messages = []message{
 		whole(`Application availability state \w+ changed(?: from \w+)? to (ACCEPTING_TRAFFIC|REFUSING_TRAFFIC|CORRECT|BROKEN)(?:: ((?s).*))?`),
 		func(m []string) lifecycle.Fact {
 			return lifecycle.AvailabilityChanged{State: lifecycle.Availability(m[1]), Reason: causeClass(m[2])}
+		},
+	},
+	{
+		[]string{"HealthEndpointSupport"}, whole(`Health contributor \S+ \((.{1,1000})\) took (\d{1,9})ms to respond`),
+		func(m []string) lifecycle.Fact {
+			return lifecycle.IndicatorRead{Indicator: lifecycle.Indicator{Name: indicatorName(m[1]), Duration: millis(m[2]), Timed: true}}
 		},
 	},
 }
@@ -96,6 +103,17 @@ func causeClass(cause string) string {
 		return match[1]
 	}
 	return ""
+}
+
+// indicatorName gives the name that probing gives. The slashes of a URL part no levels: its secrets are only found whole.
+func indicatorName(path string) (name string) {
+	for {
+		level, rest, nested := strings.Cut(path, "/")
+		if !nested || strings.ContainsAny(level, ":=") {
+			return health.Nest(name, health.CleanName(path))
+		}
+		name, path = health.Nest(name, health.CleanName(level)), rest
+	}
 }
 
 func whole(pattern string) *regexp.Regexp { return regexp.MustCompile(`^` + pattern + `$`) }

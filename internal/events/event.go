@@ -13,7 +13,7 @@ import (
 const Path = "/api/v1/events"
 
 // TokenHeader carries the token where basic auth takes the Authorization header.
-const TokenHeader = "X-Avail-Token" //nolint:gosec // A header's name, not a credential.
+const TokenHeader = "X-Avail-Token"
 
 // Type says what happened.
 type Type string

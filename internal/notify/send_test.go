@@ -67,7 +67,7 @@ func TestEveryAddressOfANameGetsTheSameID(t *testing.T) {
 	if err != nil {
 		t.Skipf("this system has no second loopback address: %v", err)
 	}
-	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: second}} //nolint:gosec // A test's own server.
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: second}}
 	server.Start()
 	defer server.Close()
 
@@ -97,7 +97,7 @@ func TestRetriesAreFewAndKeepTheID(t *testing.T) {
 	s, warnings := sender(serve(t, recovering), serve(t, failing))
 	require.NoError(t, s.Send(t.Context(), deploy))
 	require.Len(t, recovering.ids, 2)
-	assert.Equal(t, <-recovering.ids, <-recovering.ids) //nolint:testifylint // Two receives.
+	assert.Equal(t, <-recovering.ids, <-recovering.ids)
 	assert.Len(t, failing.ids, 4)
 	assert.Contains(t, warnings.String(), "disk full")
 }
