@@ -36,7 +36,9 @@ Examples:
 
 	availexporter demo
 	availexporter --target=orders=localhost:8080
-	availexporter --config.file=availexporter.yml`
+	availexporter --config.file=availexporter.yml
+
+For the exporter's own flags, see availexporter serve --help.`
 
 func main() {
 	err := run(os.Args[1:])

@@ -63,7 +63,7 @@ func (i *instance) endOverdueDrain(now time.Time) {
 		return
 	}
 	if i.IsPod {
-		if i.Presence != listed {
+		if i.Presence != listed || e.Grace == 0 && now.Sub(e.Start) >= i.policy().StartBudget {
 			i.endDrain(e, now)
 		}
 		return

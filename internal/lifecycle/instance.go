@@ -207,7 +207,7 @@ func (i *instance) setSpan(span Span, replaceLast bool) {
 
 func (i *instance) recordState(now time.Time, from State) {
 	i.workload.record(Entry{
-		Time: now, Target: i.Target, Kind: EntryTransition,
+		Time: now, Target: i.Target, UID: i.UID, Kind: EntryTransition,
 		From: from, State: i.State, Reason: i.Reason, Evidence: i.describeState(),
 	})
 }

@@ -130,6 +130,7 @@ type Entry struct {
 	Time time.Time `json:"time"`
 	WorkloadID
 	Target string    `json:"target,omitempty"`
+	UID    string    `json:"-"`
 	Kind   EntryKind `json:"kind"`
 	// From and State are set for a transition, Outcome for a shutdown.
 	From    State   `json:"from,omitempty"`

@@ -161,6 +161,8 @@ func (i *instance) endingFor(m moment, fact Fact) *ending {
 			later = m.at.Sub(e.ExitAt) > settle
 		case isAnnouncement && m.source == FromLog:
 			later = !e.DrainedAt.IsZero() && m.at.Sub(e.DrainedAt) > settle
+		case !e.Announced:
+			later = e.Counted && m.at.Sub(e.HeardAt) > settle
 		}
 		if earlier := !i.IsPod && m.at.Before(i.readySince) && !e.Start.Before(i.readySince); !later && !earlier {
 			return e

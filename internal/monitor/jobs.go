@@ -97,6 +97,10 @@ func (inv *inventory) replaceJobs(jobs []Job, probers map[string]*probe.Prober) 
 	inv.withdraw(func(c claim) bool { return inv.jobs[c.by.job.Name] == nil }, lifecycle.Unlisted{Disowned: true})
 	inv.ledger.with(func(fleet *lifecycle.Fleet, _ time.Time) {
 		fleet.KeepJobs(func(name string) bool { return inv.jobs[name] != nil })
+		inv.ledger.probers = nil
+		for _, j := range inv.jobs {
+			inv.ledger.probers = append(inv.ledger.probers, j.prober)
+		}
 	})
 	return retired
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/availexporter/availexporter/internal/events"
 	"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/probe"
 	"github.com/availexporter/availexporter/internal/store"
 )
 
@@ -55,6 +56,8 @@ type ledger struct {
 	eventIDs             *ring[uint64]
 	seenEvents           map[uint64]bool
 	unsaved              store.Records
+	// probers are told at once of a drain, which may be over before their next turn.
+	probers []*probe.Prober
 }
 
 func newLedger(options Options) (*ledger, error) {
@@ -146,6 +149,11 @@ func (l *ledger) record(e lifecycle.Entry) {
 		l.transitions.add(e)
 	} else {
 		l.entries.add(e)
+	}
+	if e.State == lifecycle.Draining {
+		for _, prober := range l.probers {
+			prober.Wake(lifecycle.InstanceID{WorkloadID: e.WorkloadID, Target: e.Target, UID: e.UID})
+		}
 	}
 	if l.onEntry != nil {
 		l.onEntry(e)

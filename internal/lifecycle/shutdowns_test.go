@@ -1,0 +1,255 @@
+package lifecycle
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestOutcomes(t *testing.T) {
+	for name, c := range map[string]struct {
+		after time.Duration
+		facts []Fact
+		want  Outcome
+	}{
+		"SIGKILL at the deadline":       {30 * second, []Fact{exit(137)}, OutcomeKilled},
+		"SIGKILL a second early":        {29 * second, []Fact{exit(137)}, OutcomeKilled},
+		"SIGKILL long before":           {10 * second, []Fact{exit(137)}, OutcomeFailed},
+		"OOM at the deadline":           {30 * second, []Fact{Exited{Code: new(137), OOM: true}}, OutcomeFailed},
+		"an exit after the deadline":    {32 * second, []Fact{exit(143)}, OutcomeLate},
+		"an exit at the deadline":       {30 * second, []Fact{exit(143)}, OutcomeExited},
+		"a bad exit":                    {10 * second, []Fact{exit(1)}, OutcomeFailed},
+		"a drain that completed":        {10 * second, []Fact{DrainEnded{}, exit(143)}, OutcomeClean},
+		"an abort, then a completion":   {10 * second, []Fact{DrainEnded{Aborted: true}, DrainEnded{}, exit(143)}, OutcomeAborted},
+		"a completion, then a kill":     {30 * second, []Fact{DrainEnded{}, exit(137)}, OutcomeKilled},
+		"a container that was not seen": {40 * second, []Fact{Exited{}}, OutcomeUnknown},
+		"a force delete":                {0, nil, OutcomeUnknown},
+	} {
+		t.Run(name, func(t *testing.T) {
+			a := newWorld(t).servingPod("a")
+			a.tell(Owned{Desired: 1})
+			a.from(FromPlatform, StopAnnounced{ReasonDeploy, 30 * second})
+			a.is(Draining, ReasonDeploy)
+			a.says(c.after, closed)
+			for _, fact := range c.facts {
+				a.from(FromPlatform, fact)
+			}
+			a.leaves()
+			a.wait(4 * second)
+			a.shutdownsAre()
+			a.wait(10 * minute)
+			a.shutdownsAre(c.want)
+			require.Contains(t, a.status().LastShutdown, c.want)
+		})
+	}
+}
+
+func TestKillIsToldInPlainWords(t *testing.T) {
+	a := newWorld(t).servingPod("a")
+	a.from(FromPlatform, StopAnnounced{ReasonDeploy, 30 * second})
+	a.wait(30 * second)
+	a.from(FromPlatform, exit(137))
+	a.wait(minute)
+	require.Equal(t, "killed 30 s after deletion, exit 137; budget 30 s", a.journal[len(a.journal)-1].Evidence)
+}
+
+func TestPodPastItsDeadlineStaysDraining(t *testing.T) {
+	w := newWorld(t)
+	budgeted := policy
+	budgeted.AppBudget = 20 * second
+	a := w.add(named("a"), Listed{Policy: budgeted, Pod: &Pod{Ready: true, WasReady: true, PreStop: 5 * second}}, yes)
+	a.from(FromPlatform, StopAnnounced{Budget: 30 * second})
+	a.from(FromPlatform, StopAnnounced{Reason: ReasonEviction, Budget: 30 * second})
+	w.wait(time.Hour)
+	a.is(Draining, ReasonEviction)
+	require.Equal(t, &Budget{30 * second, epoch.Add(30 * second)}, a.own().Drain.Platform)
+	require.Equal(t, &Budget{20 * second, epoch.Add(25 * second)}, a.own().Drain.App)
+	require.Equal(t, map[Transition]uint64{{Draining, ReasonEviction}: 1}, w.status().Transitions)
+}
+
+func TestAnnouncedRestart(t *testing.T) {
+	a := newWorld(t).serving("a")
+	a.from(FromEvent, StopAnnounced{Budget: 30 * second})
+	a.from(FromLog, StopAnnounced{})
+	a.from(FromEvent, PhaseEntered{"drain"})
+	a.says(20*second, closed)
+	a.from(FromEvent, PhaseEntered{"flush"})
+	a.from(FromLog, DrainEnded{})
+	a.wait(7 * second)
+	a.is(Draining, ReasonStopRequested)
+	a.from(FromEvent, exit(143))
+	a.wait(2 * minute)
+	a.is(Stopped, ReasonExited)
+	a.says(minute, no, notLive)
+	a.is(Starting, ReasonRestarted)
+	require.True(t, a.status().OutageExcused)
+	a.says(10*second, yes, live)
+
+	a.hasCounted(0, 0)
+	a.shutdownsAre(OutcomeClean)
+	require.InDelta(t, 0.9, *a.status().BudgetUsed, 1e-9)
+	require.Equal(t, Total{1, 27}, a.status().ShutdownDuration.Total)
+	require.Equal(t, map[Phase]Total{"drain": {1, 20}, "flush": {1, 7}}, a.status().Phases)
+	a.wait(15 * minute)
+	require.Nil(t, a.status().BudgetUsed)
+}
+
+func TestLogEndsTheDrainButNotTheProcess(t *testing.T) {
+	a := newWorld(t).serving("a")
+	a.from(FromEvent, StopAnnounced{Budget: minute})
+	a.from(FromLog, DrainEnded{})
+	a.says(59*second, closed)
+	a.shutdownsAre()
+	a.wait(second)
+	a.from(FromEvent, exit(137))
+	a.wait(minute)
+	a.shutdownsAre(OutcomeKilled)
+}
+
+func TestOverrunLearntAfterTheCountSetsItsTimestamp(t *testing.T) {
+	a := newWorld(t).serving("a")
+	a.from(FromEvent, StopAnnounced{Budget: 10 * second})
+	a.says(minute, closed)
+	a.shutdownsAre(OutcomeUnknown)
+	a.from(FromEvent, Exited{Outcome: OutcomeKilled})
+	a.wait(minute)
+	a.shutdownsAre(OutcomeUnknown)
+	require.Contains(t, a.status().LastShutdown, OutcomeKilled)
+}
+
+func TestDrainThatNothingEndsRunsOut(t *testing.T) {
+	a := newWorld(t).serving("a")
+	a.from(FromEvent, StopAnnounced{Budget: 30 * second})
+	a.says(31*second, no)
+	a.is(Refusing, ReasonSelfReported)
+
+	b := newWorld(t).serving("b")
+	b.from(FromLog, StopAnnounced{})
+	b.says(299*second, closed)
+	b.is(Draining, ReasonStopRequested)
+	b.wait(2 * second)
+	b.is(Stopped, ReasonConnectionRefused)
+	require.False(t, b.status().OutageExcused)
+	b.wait(5 * minute)
+	b.is(Unreachable, ReasonConnectionRefused)
+	b.shutdownsAre(OutcomeUnknown)
+}
+
+func TestLateAnnouncementExplainsADrop(t *testing.T) {
+	for delay, drops := range map[time.Duration]int{4 * second: 0, 8 * second: 1} {
+		a := newWorld(t).serving("a")
+		a.says(delay, no)
+		a.ago(delay, FromEvent, StopAnnounced{})
+		a.wait(minute)
+		a.is(Draining, ReasonStopRequested)
+		a.hasCounted(drops, 0)
+		require.True(t, a.status().OutageExcused)
+	}
+}
+
+func TestNewsOfAStopThatIsOverLeavesTheNewProcessAlone(t *testing.T) {
+	a := newWorld(t).serving("a")
+	a.says(3*second, closed)
+	a.says(second, yes)
+	a.ago(4*second, FromEvent, StopAnnounced{})
+	a.ago(3*second, FromEvent, exit(0))
+	a.wait(minute)
+	require.Equal(t, Ready, a.own().State)
+	a.hasCounted(0, 0)
+	a.shutdownsAre(OutcomeExited)
+}
+
+func TestEndsThatNobodyAskedForAreRestarts(t *testing.T) {
+	t.Run("an exit", func(t *testing.T) {
+		a := newWorld(t).serving("a")
+		a.answers = []Probed{closed}
+		a.from(FromEvent, exit(1))
+		a.from(FromEvent, exit(1))
+		a.is(Unreachable, ReasonExited)
+		a.wait(10 * second)
+		a.says(10*second, no)
+		a.is(Starting, ReasonRestarted)
+		a.hasCounted(1, 1)
+		require.Equal(t, map[Reason]uint64{ReasonCrash: 1}, a.status().Restarts)
+		require.False(t, a.status().OutageExcused)
+	})
+	t.Run("the shutdown lines of a failed start", func(t *testing.T) {
+		a := newWorld(t).found("a", closed)
+		for range 3 {
+			a.says(3*second, no)
+			a.from(FromLog, StopAnnounced{})
+			a.from(FromLog, DrainEnded{})
+			a.says(10*second, closed)
+		}
+		a.hasCounted(0, 3)
+		a.shutdownsAre()
+	})
+	t.Run("failed starts after an announced stop", func(t *testing.T) {
+		a := newWorld(t).serving("a")
+		for range 4 {
+			a.from(FromLog, StopAnnounced{})
+			a.from(FromLog, DrainEnded{})
+			a.says(20*second, closed)
+		}
+		a.hasCounted(0, 3)
+		a.shutdownsAre(OutcomeClean)
+	})
+}
+
+func TestDeployWindow(t *testing.T) {
+	t.Run("excuses the first loss and not the second", func(t *testing.T) {
+		a := newWorld(t).serving("a")
+		a.tell(DeployStarted{})
+		a.says(10*second, closed)
+		a.is(Draining, ReasonDeploy)
+		a.says(10*second, no)
+		a.says(10*second, yes)
+		a.hasCounted(0, 0)
+		a.tell(DeployStarted{})
+		a.says(10*second, no)
+		a.hasCounted(1, 0)
+		a.shutdownsAre(OutcomeUnknown)
+	})
+	t.Run("runs out", func(t *testing.T) {
+		a := newWorld(t).serving("a")
+		a.tell(DeployStarted{TTL: minute})
+		require.True(t, a.status().Deploying)
+		a.wait(minute)
+		require.False(t, a.status().Deploying)
+		a.says(10*second, no)
+		a.hasCounted(1, 0)
+	})
+	t.Run("may be heard of late", func(t *testing.T) {
+		a := newWorld(t).serving("a")
+		a.says(3*second, no)
+		a.tell(DeployStarted{})
+		a.wait(minute)
+		a.is(Draining, ReasonDeploy)
+		a.hasCounted(0, 0)
+	})
+	t.Run("stays shut if its finish came first", func(t *testing.T) {
+		a := newWorld(t).serving("a")
+		a.tell(DeployFinished{})
+		a.ago(minute, FromEvent, DeployStarted{})
+		require.False(t, a.status().Deploying)
+	})
+	t.Run("excuses nothing of a pod", func(t *testing.T) {
+		a := newWorld(t).servingPod("a")
+		a.tell(DeployStarted{})
+		a.says(10*second, no)
+		a.hasCounted(1, 0)
+	})
+}
+
+func TestWallClockJumpInventsNoOverrun(t *testing.T) {
+	fleet, start := NewFleet(func(Entry) {}), time.Now()
+	apply := func(after time.Duration, said time.Time, fact Fact) {
+		require.NoError(t, fleet.Apply(start.Add(after), Evidence{named("a"), said, FromEvent, fact}))
+	}
+	apply(0, time.Time{}, Listed{Job: "job", Policy: policy})
+	apply(0, start.Round(0), StopAnnounced{Budget: 30 * second})
+	// The sender's clock has jumped an hour ahead.
+	apply(10*second, start.Round(0).Add(time.Hour), exit(143))
+	require.Equal(t, map[Outcome]uint64{OutcomeExited: 1}, fleet.Snapshot(start.Add(minute)).Workloads[0].Shutdowns)
+}
