@@ -1,12 +1,16 @@
 package health
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // terminus is NestJS's and godaddy's. A check is in "details", and again in "info" or "error".
+// From NestJS Terminus 12 it may carry its time.
 var terminus = format{
 	name: "terminus",
 	recognises: func(b body) bool {
-		return slices.Contains([]string{"ok", "error", shuttingDown}, bare(b.object.text("status"))) &&
+		return slices.Contains([]string{"ok", "degraded", "error", shuttingDown}, bare(b.object.text("status"))) &&
 			b.object.get(terminusChecks...) != nil
 	},
 	read: func(b body, doc *Document) bool {
@@ -15,7 +19,7 @@ var terminus = format{
 		}
 		for _, key := range terminusChecks {
 			for name, check := range named(b.object.get(key)) {
-				doc.add(name, statusOf(asObject(check).text("status")), untimed)
+				doc.add(name, statusOf(asObject(check).text("status")), duration(asObject(check).get("responseTime"), time.Millisecond))
 			}
 			doc.Indicators = Merge(doc.Indicators)
 		}

@@ -14,12 +14,15 @@ var usualComponents = []string{
 	"diskSpace", "binders", "discoveryComposite", "clientConfigServer", "consul", "vault",
 }
 
+// slowComponent is the time from which a component that is no leaf is worth an indicator of its own.
+const slowComponent = time.Second
+
 // component is a check that Actuator serves at a URL of its own, which is the only way to time it.
 type component struct {
 	health.Component
-	backoff backoff
-	read    time.Time
-	busy    bool
+	backoff  backoff
+	read     time.Time
+	up, busy bool
 }
 
 // sweep reads the components one by one, and reports whether all were read and agree with the last document.
@@ -50,10 +53,10 @@ func (w *watch) sweep() bool {
 	return unchanged
 }
 
-// repeatsProbe reports whether a component is an availability state that is up, and whose fall a probe would show.
+// repeatsProbe reports whether a component is an availability state that a probe has just shown to be still up.
 func (w *watch) repeatsProbe(c *component) bool {
-	return w.readiness != nil && (c.Name == "livenessState" || c.Name == "readinessState") &&
-		slices.Contains(w.lastHealth.Indicators, lifecycle.Indicator{Name: c.Name, Status: lifecycle.IndicatorUp})
+	return w.readiness != nil && c.up &&
+		(c.Name == "livenessState" && w.lastLiveness.Answer == yes || c.Name == "readinessState" && w.lastReadiness.Answer == yes)
 }
 
 // guessComponents finds names to try when the document has never answered: another instance's, or else the usual ones.
@@ -68,9 +71,7 @@ func (w *watch) guessComponents() {
 		w.detail.guessed = guesses != nil
 	}
 	for _, guess := range guesses {
-		if !slices.ContainsFunc(w.detail.components, func(c *component) bool { return c.Path == guess.Path }) {
-			w.detail.components = append(w.detail.components, &component{Component: guess})
-		}
+		w.detail.add(guess)
 	}
 }
 
@@ -85,6 +86,7 @@ func (w *watch) responds() bool {
 }
 
 func (w *watch) readComponent(c *component) (unchanged bool) {
+	d, hung := &w.detail, c.hangs()
 	e := w.health.below(c.Path)
 	e.format = health.Actuator
 	c.busy = true
@@ -92,34 +94,53 @@ func (w *watch) readComponent(c *component) (unchanged bool) {
 	c.busy, c.read = false, r.at
 	c.backoff.note(&r, w.client.pace.detail, maxDetailBackoff)
 
-	whole := lifecycle.Indicator{Name: c.Name, Duration: r.Duration, Timed: true}
-	var parts []lifecycle.Indicator
 	switch {
 	case r.timedOut():
 		if w.responds() {
-			whole.Status, whole.Timed = lifecycle.IndicatorUnknown, false
-			w.report(r.at, lifecycle.IndicatorRead{Indicator: whole, TimedOut: true})
+			hanging := lifecycle.Indicator{Name: c.Name, Status: lifecycle.IndicatorUnknown, Duration: r.Duration}
+			w.report(r.at, lifecycle.IndicatorRead{Indicator: hanging, TimedOut: true})
 		}
-		return false
 	case r.Answer == unreadable, r.doc != nil && len(r.doc.Groups) > 0: // A server that ignores the path sends the whole document.
-		w.detail.components = slices.DeleteFunc(w.detail.components, func(other *component) bool { return other == c })
-		w.detail.incomplete = true
-		return false
+		d.replace(c, nil)
+		d.incomplete = true
 	case r.doc == nil: // Only the document can tell a check that throws from a server that fails.
-		w.detail.wanted = w.detail.wanted || r.Answer == no
-		return false
-	case len(r.Indicators) == 0:
-		whole.Status = r.doc.Status
-	default: // Such as circuit breakers, whose time together is none of theirs.
-		for _, part := range r.Indicators {
-			parts = append(parts, lifecycle.Indicator{Name: health.Nest(c.Name, part.Name), Status: part.Status})
+		d.wanted = d.wanted || r.Answer == no
+	case len(r.doc.Components) > 0: // A guessed name that turns out to hold several checks.
+		d.replace(c, r.doc.Components)
+	default:
+		if hung { // It is likely what held up the document.
+			d.rest, d.wanted = backoff{}, true
 		}
+		return w.reportComponent(c, &r)
 	}
-	unchanged = true
-	for _, indicator := range append(parts, whole) {
+	return false
+}
+
+func (d *detailState) replace(old *component, parts []health.Component) {
+	d.components = slices.DeleteFunc(d.components, func(c *component) bool { return c == old })
+	for _, part := range parts {
+		d.add(health.Component{Name: health.Nest(old.Name, part.Name), Path: old.Path + part.Path})
+	}
+}
+
+func (d *detailState) add(guess health.Component) {
+	if len(d.components) < maxComponents && !slices.ContainsFunc(d.components, func(c *component) bool { return c.Path == guess.Path }) {
+		d.components = append(d.components, &component{Component: guess})
+	}
+}
+
+func (w *watch) reportComponent(c *component, r *reading) (unchanged bool) {
+	c.up, unchanged = r.doc.Status == lifecycle.IndicatorUp, true
+	report := func(indicator lifecycle.Indicator) {
 		w.report(r.at, lifecycle.IndicatorRead{Indicator: indicator})
-		untimed := lifecycle.Indicator{Name: indicator.Name, Status: indicator.Status}
-		unchanged = unchanged && (indicator.Status == "" || slices.Contains(w.lastHealth.Indicators, untimed))
+		unchanged = unchanged && slices.Contains(w.lastHealth.Indicators, lifecycle.Indicator{Name: indicator.Name, Status: indicator.Status})
+	}
+	// Checks inside a component's details, such as circuit breakers, have no time of their own.
+	for _, part := range r.Indicators {
+		report(lifecycle.Indicator{Name: health.Nest(c.Name, part.Name), Status: part.Status})
+	}
+	if len(r.Indicators) == 0 || r.Duration >= slowComponent {
+		report(lifecycle.Indicator{Name: c.Name, Status: r.doc.Status, Duration: r.Duration, Timed: true})
 	}
 	return unchanged
 }

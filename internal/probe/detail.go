@@ -110,6 +110,9 @@ func (w *watch) noteHealth(r *reading) {
 			d.incomplete = true
 		}
 	}
+	for _, c := range d.components {
+		c.up = slices.Contains(r.Indicators, lifecycle.Indicator{Name: c.Name, Status: lifecycle.IndicatorUp})
+	}
 }
 
 // addressable is false where a component's URL would lead elsewhere: a group wins over a component of the same name.

@@ -176,9 +176,11 @@ func promise(r *reading) int {
 // isHealthEndpoint tells a health endpoint from a server that gives the same answer on any path.
 func (w *watch) isHealthEndpoint(e *endpoint, r *reading) bool {
 	switch {
+	case e.same(w.endpointFor(w.given.Readiness)):
+		return r.answered()
 	case r.doc == nil:
 		return false
-	case e.same(w.endpointFor(w.given.Readiness)), e.same(w.endpointFor(w.given.Health)), e.path() == "/health":
+	case e.same(w.endpointFor(w.given.Health)), e.path() == "/health":
 		return true
 	case slices.Contains([]string{health.Actuator, health.MicroProfile, health.Micronaut}, r.doc.Format):
 		return true

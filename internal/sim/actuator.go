@@ -24,6 +24,13 @@ func (s *Script) actuator(path string) reply {
 		const meter = `{"name":"http.server.requests.active","measurements":[{"statistic":"ACTIVE_TASKS","value":%d.0}]}`
 		return reply{code: http.StatusOK, header: actuatorHeader, body: fmt.Appendf(nil, meter, s.InFlight)}
 	}
+	if path == "/actuator" {
+		links := `"health":{},"metrics":{}`
+		if s.NoMetrics {
+			links = `"health":{}`
+		}
+		return reply{code: http.StatusOK, header: actuatorHeader, body: []byte(`{"_links":{` + links + `}}`)}
+	}
 	if path == "/actuator/health" {
 		return s.root()
 	}
