@@ -44,6 +44,7 @@ type audit struct {
 	isSpring bool
 	// isApplication is not set for a sidecar.
 	isApplication bool
+	ignore        []finding.Code
 }
 
 // PodNotes returns the findings that a pod's spec alone shows for its application's container.

@@ -114,7 +114,7 @@ func (c *springConfig) readMounts(pod *corev1.PodSpec, container *corev1.Contain
 			if !springFileName.MatchString(key) {
 				continue
 			}
-			file, err := parseSpringFile(origin+"/"+key, []byte(data[key]), profileOf(key))
+			file, err := parseSpringFile(origin+"/"+key, []byte(data[key]))
 			if err != nil {
 				c.unseen = append(c.unseen, file.name+", which cannot be parsed")
 			}

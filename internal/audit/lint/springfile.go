@@ -36,8 +36,7 @@ func profileOf(name string) string {
 	return ""
 }
 
-// parseSpringFile reads a file whose documents apply only under the given profile, if there is one.
-func parseSpringFile(name string, text []byte, profile string) (springFile, error) {
+func parseSpringFile(name string, text []byte) (springFile, error) {
 	parse := yamlLayers
 	if isProperties(name) {
 		parse = propertiesLayers
@@ -50,7 +49,7 @@ func parseSpringFile(name string, text []byte, profile string) (springFile, erro
 		}
 		current, _ := l.get("spring.config.activate.on-profile")
 		legacy, _ := l.get("spring.profiles")
-		l.profile = cmp.Or(profile, current.text, legacy.text)
+		l.profile = cmp.Or(profileOf(name), current.text, legacy.text)
 		file.layers = append(file.layers, l)
 	}
 	return file, err

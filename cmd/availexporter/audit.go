@@ -1,0 +1,133 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/alecthomas/kingpin/v2"
+	promconfig "github.com/prometheus/common/config"
+	"github.com/prometheus/common/model"
+
+	"github.com/availexporter/availexporter/internal/audit/finding"
+	"github.com/availexporter/availexporter/internal/health"
+	"github.com/availexporter/availexporter/internal/probe"
+	"github.com/availexporter/availexporter/internal/target"
+	"github.com/availexporter/availexporter/internal/textfile"
+)
+
+// The exit codes of check, lint and drill.
+const (
+	hasFindings = 1
+	couldNotRun = 2
+)
+
+const exitHelp = "Exits with 0 if all is well, 1 if there are findings, and 2 if it could not run."
+
+// reportFlags are those that check, lint and drill share.
+type reportFlags struct {
+	output, failOn string
+	ignore         codeList
+}
+
+func addReportFlags(cmd *kingpin.CmdClause) *reportFlags {
+	f := &reportFlags{}
+	cmd.Flag("output", "Write text or json.").Short('o').Default("text").EnumVar(&f.output, "text", "json")
+	cmd.Flag("ignore", "Findings to ignore, by code. Repeatable.").PlaceHolder("CODE,...").SetValue(&f.ignore)
+	cmd.Flag("fail-on", "The least severity that makes the exit code 1: warning or error.").
+		Default(string(finding.Warning)).EnumVar(&f.failOn, string(finding.Warning), string(finding.Error))
+	return f
+}
+
+// finish prints a report and gives its exit status. Even a command that could not run writes JSON for the tool that waits for it.
+func (f *reportFlags) finish(report finding.Report, err error) error {
+	if err != nil && f.output == "text" {
+		return exitStatus{couldNotRun, err}
+	} else if err != nil {
+		report.Subjects = []finding.Subject{{Name: "availexporter", Error: err.Error()}}
+	}
+	for i := range report.Subjects {
+		report.Subjects[i].Ignore(f.ignore)
+	}
+	write := report.WriteText
+	if f.output == "json" {
+		write = report.WriteJSON
+	}
+	switch err, totals := cmp.Or(write(os.Stdout), err), report.Totals(); {
+	case err != nil || totals.NotAudited > 0:
+		return exitStatus{couldNotRun, err}
+	case totals.Errors > 0 || totals.Warnings > 0 && f.failOn == string(finding.Warning):
+		return exitStatus{code: hasFindings}
+	}
+	return nil
+}
+
+type codeList []finding.Code
+
+func (l *codeList) String() string     { return fmt.Sprint(*l) }
+func (l *codeList) IsCumulative() bool { return true }
+
+func (l *codeList) Set(text string) error {
+	codes, err := finding.ParseCodes(text)
+	*l = append(*l, codes...)
+	return err
+}
+
+// durationFlag takes a duration as the configuration file does, so never a negative one.
+func durationFlag(flag *kingpin.FlagClause, into *time.Duration) {
+	flag.SetValue((*model.Duration)(into))
+}
+
+// probeFlags stand in for a job's settings where check and drill are given an address.
+type probeFlags struct {
+	readiness, liveness, format, httpFile string
+	trafficPort                           uint16
+	timeout                               time.Duration
+}
+
+func addProbeFlags(cmd *kingpin.CmdClause) *probeFlags {
+	f := &probeFlags{}
+	cmd.Flag("readiness-path", "The path of readiness, if it is not a well-known one.").PlaceHolder("PATH").StringVar(&f.readiness)
+	cmd.Flag("liveness-path", "The path of liveness, if it is not beside readiness.").PlaceHolder("PATH").StringVar(&f.liveness)
+	cmd.Flag("traffic-port", "The port that takes traffic, where health has a management port.").PlaceHolder("PORT").Uint16Var(&f.trafficPort)
+	cmd.Flag("format", "The health format, if it is not recognised.").EnumVar(&f.format, health.Formats()...)
+	cmd.Flag("http.config.file", "Credentials, TLS and proxy settings, as promtool takes them.").PlaceHolder("FILE").StringVar(&f.httpFile)
+	durationFlag(cmd.Flag("timeout", "How long to wait for a health endpoint.").Default("5s"), &f.timeout)
+	return f
+}
+
+func (f *probeFlags) target(address string) (target.Target, error) {
+	labels := map[string]string{
+		model.AddressLabel: address, target.LabelReadinessPath: f.readiness, target.LabelLivenessPath: f.liveness, target.LabelFormat: f.format,
+	}
+	if f.trafficPort != 0 {
+		labels[target.LabelTrafficPort] = strconv.Itoa(int(f.trafficPort))
+	}
+	built, _, err := target.Template{Formats: health.Formats()}.Build(labels)
+	return built, err
+}
+
+// quotedValue matches the part of a YAML error that repeats a value, which may be a misplaced password.
+var quotedValue = regexp.MustCompile(" `[^`]*`")
+
+func (f *probeFlags) settings() (probe.Settings, error) {
+	settings := probe.Settings{Timeout: f.timeout, HTTP: promconfig.DefaultHTTPClientConfig}
+	if f.httpFile == "" {
+		return settings, nil
+	}
+	text, err := textfile.Read(f.httpFile)
+	if err != nil {
+		return settings, err
+	}
+	loaded, err := promconfig.LoadHTTPConfig(string(text))
+	if err != nil {
+		return settings, fmt.Errorf("%s: %s", f.httpFile, quotedValue.ReplaceAllString(err.Error(), ""))
+	}
+	loaded.SetDirectory(filepath.Dir(f.httpFile))
+	settings.HTTP = *loaded
+	return settings, nil
+}

@@ -1,0 +1,113 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/availexporter/availexporter/internal/applog"
+	"github.com/availexporter/availexporter/internal/audit/finding"
+	"github.com/availexporter/availexporter/internal/config"
+	"github.com/availexporter/availexporter/internal/discovery"
+	"github.com/availexporter/availexporter/internal/kube"
+	"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/target"
+)
+
+// atOnce is how many services are checked at a time.
+const atOnce = 8
+
+// RunAll checks the services and returns a subject for each, in their order.
+func RunAll(ctx context.Context, services []Service, options Options) []finding.Subject {
+	subjects := make([]finding.Subject, len(services))
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i, service := range services {
+		group.Go(func() error {
+			subjects[i] = Run(ctx, service, options)
+			return nil
+		})
+	}
+	_ = group.Wait() // each error is in its subject
+	return subjects
+}
+
+// Discover returns the targets that a configuration lists now, or those of some workloads, and a subject for each job that failed.
+func Discover(ctx context.Context, configFile string, workloads []string, log *slog.Logger) (services []Service, failed []finding.Subject, err error) {
+	loaded, err := config.Load(configFile)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, job := range loaded.Jobs {
+		targets, err := list(ctx, job, log.With("job", job.Name))
+		if err != nil {
+			failed = append(failed, finding.Subject{Name: "job " + job.Name, Error: err.Error()})
+		}
+		for id, t := range targets {
+			// A pending pod has no address yet.
+			if t.Endpoints.Base != "" && (len(workloads) == 0 || slices.Contains(workloads, id.Workload)) {
+				services = append(services, Service{fmt.Sprintf("%s/%s %s", id.Namespace, id.Workload, id.Target), t.Endpoints, job.Probing()})
+			}
+		}
+	}
+	slices.SortStableFunc(services, func(a, b Service) int { return strings.Compare(a.Name, b.Name) })
+	return services, failed, nil
+}
+
+func list(ctx context.Context, job config.Job, log *slog.Logger) (map[lifecycle.InstanceID]target.Target, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	found := &listing{targets: map[lifecycle.InstanceID]target.Target{}, stop: stop}
+	if job.Kubernetes != nil {
+		source, err := kube.NewSource(*job.Kubernetes, job.Template(), kube.Options{Logger: log, ParseLog: applog.ParseLine})
+		if err != nil {
+			return nil, err
+		}
+		source.Run(ctx, found)
+	} else {
+		source := discovery.NewSource(discovery.Options{Configs: job.Discovery(), Template: job.Template(), Logger: log, OnFailure: func(string) {}})
+		source.Run(ctx, found)
+		if invalid, _ := source.Rejected(); invalid > 0 {
+			return found.targets, fmt.Errorf("%d of its targets are invalid; the log says why", invalid)
+		}
+	}
+	if cause := context.Cause(ctx); !errors.Is(cause, errSynced) {
+		return found.targets, cause
+	}
+	return found.targets, nil
+}
+
+var errSynced = errors.New("the list is whole")
+
+// listing is a target.Sink that stops its source once the list is whole, or cannot be had.
+type listing struct {
+	stop    context.CancelCauseFunc
+	mu      sync.Mutex
+	targets map[lifecycle.InstanceID]target.Target
+}
+
+func (l *listing) Upsert(t target.Target) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.targets[t.ID] = t
+}
+
+func (l *listing) Remove(id lifecycle.InstanceID, _ lifecycle.Unlisted) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.targets, id)
+}
+
+func (l *listing) Report(evidence lifecycle.Evidence) {
+	if watching, is := evidence.Fact.(lifecycle.Watching); is && watching.Lost {
+		l.stop(errors.New("discovery gave no list of targets; the log says why"))
+	}
+}
+
+func (l *listing) Synced() { l.stop(errSynced) }

@@ -1,0 +1,82 @@
+package drill
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"os"
+	"regexp"
+	"time"
+
+	"github.com/availexporter/availexporter/internal/applog"
+	"github.com/availexporter/availexporter/internal/lifecycle"
+)
+
+// maxLine is how much of a line of output is looked at, and maxRead how much output is read between two looks at the clock.
+const (
+	maxLine = 64 << 10
+	maxRead = 16 << 20
+)
+
+// output reads what the service writes, as the exporter would read its log.
+type output struct {
+	file    *os.File
+	offset  int64
+	reader  *bufio.Reader
+	line    []byte
+	started *regexp.Regexp
+	watcher *watcher
+
+	// tellsEndOfStart is set once we know that a line will mark the end of start-up.
+	tellsEndOfStart bool
+	startEndedAt    time.Time
+	// gaveUp is set if the service logged that it gave up on its requests.
+	gaveUp bool
+}
+
+func newOutput(file *os.File, started *regexp.Regexp, w *watcher) *output {
+	return &output{file: file, reader: bufio.NewReader(nil), started: started, watcher: w, tellsEndOfStart: started != nil}
+}
+
+// read takes in the lines that have been written so far.
+func (o *output) read() {
+	o.reader.Reset(io.NewSectionReader(o.file, o.offset, maxRead))
+	for {
+		part, err := o.reader.ReadSlice('\n')
+		o.offset += int64(len(part))
+		o.line = append(o.line, part[:min(len(part), maxLine-len(o.line))]...)
+		if err == nil {
+			o.take(string(o.line[:len(o.line)-1]))
+			o.line = o.line[:0]
+		} else if !errors.Is(err, bufio.ErrBufferFull) {
+			return
+		}
+	}
+}
+
+func (o *output) take(line string) {
+	endsStart := o.started != nil && o.started.MatchString(line)
+	for _, evidence := range applog.ParseLine(line) {
+		switch fact := evidence.Fact.(type) {
+		case lifecycle.AvailabilityChanged:
+			o.tellsEndOfStart = true
+			endsStart = endsStart || o.started == nil && fact.State == lifecycle.AcceptingTraffic
+			o.watcher.note("output: " + string(fact.State))
+		case lifecycle.StopAnnounced:
+			o.watcher.note("output: the drain began")
+		case lifecycle.DrainEnded:
+			if fact.Aborted && !o.gaveUp {
+				o.watcher.note("output: the drain was given up")
+			} else if !fact.Aborted {
+				o.watcher.note("output: the drain is complete")
+			}
+			o.gaveUp = o.gaveUp || fact.Aborted
+		}
+		evidence.Time = time.Time{} // A log's time may lack its zone, and this line is fresh.
+		o.watcher.Report(evidence)
+	}
+	if endsStart && o.startEndedAt.IsZero() {
+		o.startEndedAt = time.Now()
+		o.watcher.note("output: start-up has ended")
+	}
+}
