@@ -131,7 +131,7 @@ func headline(workloads []workload) remark {
 	case degraded, warning:
 		return remark{worst, fmt.Sprintf("Trouble in %d of %s", upTo(warning), all)}
 	case unseen:
-		return remark{worst, fmt.Sprintf("Cannot see all of %d of %s", upTo(unseen), all)}
+		return remark{worst, fmt.Sprintf("States unknown in %d of %s", upTo(unseen), all)}
 	case changing:
 		return remark{worst, fmt.Sprintf("Nothing unexpected: %d of %s changing", upTo(changing), all)}
 	default:

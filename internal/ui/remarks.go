@@ -147,7 +147,8 @@ func (r *remarks) indicators(w workload) {
 				continue
 			}
 			for _, indicator := range i.Indicators {
-				if indicator.Status == status {
+				// These two only repeat the state.
+				if indicator.Status == status && indicator.Name != "livenessState" && indicator.Name != "readinessState" {
 					names[indicator.Name] = true
 				}
 			}

@@ -34,8 +34,8 @@ func hashSource(text string) string {
 }
 
 var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
-	"style":     func() template.CSS { return template.CSS(pageCSS) }, //nolint:gosec // our own embedded file
-	"script":    func() template.JS { return template.JS(pageJS) },    //nolint:gosec // our own embedded file
+	"style":     func() template.CSS { return template.CSS(pageCSS) },
+	"script":    func() template.JS { return template.JS(pageJS) },
 	"states":    func() []lifecycle.State { return worstFirst },
 	"windows":   func() []time.Duration { return windows },
 	"parameter": func(d time.Duration) string { return model.Duration(d).String() },
