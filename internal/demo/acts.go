@@ -1,0 +1,124 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/prometheus/common/model"
+
+	"github.com/availexporter/availexporter/internal/events"
+	"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/sim"
+)
+
+// act is one incident. Its verdict says what the shipped alert rules make of it.
+type act struct {
+	title, story, verdict string
+	play                  func(*stage, context.Context)
+}
+
+var acts = []act{
+	{
+		title:   "A clean rollout",
+		story:   "Each instance of orders announces its stop, finishes its requests and is replaced.",
+		verdict: "All of it was meant, so no alert would fire.",
+		play:    (*stage).rollout,
+	},
+	{
+		title:   "A flapping instance",
+		story:   "search-2 loses Elasticsearch three times, each far shorter than a scrape interval.",
+		verdict: "Three drops in 15 minutes would fire AvailReadinessFlapping.",
+		play:    (*stage).flap,
+	},
+	{
+		title:   "A broken instance",
+		story:   "payments-1 declares itself BROKEN, and its supervisor restarts it.",
+		verdict: "A second time in 30 minutes would fire AvailLivenessBroken.",
+		play:    (*stage).breakDown,
+	},
+	{
+		title:   "An overrun",
+		story:   "reports-1 has 8 s to stop, but two requests never end. It is killed at the deadline.",
+		verdict: "That would fire AvailShutdownOverrun, even if the instance never came back.",
+		play:    (*stage).overrun,
+	},
+}
+
+const (
+	exitSIGTERM = 143
+	exitSIGKILL = 137
+)
+
+func (s *stage) rollout(ctx context.Context) {
+	orders := instance{workload: "orders"}
+	s.announce(ctx, orders, events.Event{Type: events.DeployStarted, Version: fmt.Sprintf("v2.%d", s.round)})
+	s.awaitEntry(ctx, orders, lifecycle.EntryDeploy)
+	for _, i := range s.fleet["orders"] {
+		s.drain(ctx, i, lifecycle.ReasonDeploy, 30*time.Second, 600*time.Millisecond, 7, 3, 1)
+		s.announce(ctx, i, events.Event{Type: events.ShutdownProgress, Phase: "release", InFlight: new(0)})
+		s.end(ctx, i, events.Event{ExitCode: new(exitSIGTERM), InFlight: new(0)})
+		s.start(ctx, i)
+	}
+	s.announce(ctx, orders, events.Event{Type: events.DeployFinished})
+	s.awaitEntry(ctx, orders, lifecycle.EntryDeploy)
+}
+
+func (s *stage) flap(ctx context.Context) {
+	i, lost := s.fleet["search"][1], searchIndex
+	lost.Status = "DOWN"
+	for range 3 {
+		pause(ctx, time.Second)
+		i.SetIndicator(lost)
+		s.awaitState(ctx, i, lifecycle.Refusing)
+		pause(ctx, 800*time.Millisecond)
+		i.SetIndicator(searchIndex)
+		s.awaitState(ctx, i, lifecycle.Ready)
+	}
+}
+
+func (s *stage) breakDown(ctx context.Context) {
+	i := s.fleet["payments"][0]
+	s.announce(ctx, i, events.Event{Type: events.AvailabilityChanged, State: lifecycle.LivenessBroken})
+	i.SetLive(false)
+	s.awaitState(ctx, i, lifecycle.Broken)
+	pause(ctx, 4*time.Second)
+	i.SetFault(sim.Closed)
+	s.awaitState(ctx, i, lifecycle.Unreachable)
+	s.start(ctx, i)
+	s.awaitEntry(ctx, i, lifecycle.EntryRestart)
+}
+
+func (s *stage) overrun(ctx context.Context) {
+	i := s.fleet["reports"][0]
+	s.drain(ctx, i, lifecycle.ReasonStopRequested, 8*time.Second, 2*time.Second, 5, 3, 2, 2)
+	s.end(ctx, i, events.Event{ExitCode: new(exitSIGKILL)})
+	s.start(ctx, i)
+}
+
+// drain announces a stop, and then has each number of requests in flight for one step.
+func (s *stage) drain(ctx context.Context, i instance, reason lifecycle.Reason, budget, step time.Duration, inFlight ...int) {
+	s.announce(ctx, i, events.Event{Type: events.ShutdownStarted, Reason: string(reason), Budget: model.Duration(budget)})
+	i.SetReady(false)
+	for _, requests := range inFlight {
+		i.SetInFlight(requests)
+		s.announce(ctx, i, events.Event{Type: events.ShutdownProgress, Phase: "drain", InFlight: &requests})
+		pause(ctx, step)
+	}
+}
+
+func (s *stage) end(ctx context.Context, i instance, how events.Event) {
+	i.SetFault(sim.Closed)
+	how.Type = events.ShutdownFinished
+	s.announce(ctx, i, how)
+	s.awaitEntry(ctx, i, lifecycle.EntryShutdown)
+}
+
+// start opens the port first and takes traffic later, as Spring Boot does.
+func (s *stage) start(ctx context.Context, i instance) {
+	i.Update(func(s *sim.Script) { s.Fault, s.Refusing, s.Broken, s.InFlight = sim.NoFault, true, false, 0 })
+	s.awaitState(ctx, i, lifecycle.Starting)
+	pause(ctx, 1200*time.Millisecond)
+	i.SetReady(true)
+	s.awaitState(ctx, i, lifecycle.Ready)
+}
