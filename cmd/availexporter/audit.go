@@ -38,8 +38,7 @@ func addReportFlags(cmd *kingpin.CmdClause) *reportFlags {
 	f := &reportFlags{}
 	cmd.Flag("output", "Write text or json.").Short('o').Default("text").EnumVar(&f.output, "text", "json")
 	cmd.Flag("ignore", "Findings to ignore, by code. Repeatable.").PlaceHolder("CODE,...").SetValue(&f.ignore)
-	cmd.Flag("fail-on", "The least severity that makes the exit code 1: warning or error.").
-		Default(string(finding.Warning)).EnumVar(&f.failOn, string(finding.Warning), string(finding.Error))
+	cmd.Flag("fail-on", "The least that makes the exit code 1: error, warning or unknown.").Default("warning").EnumVar(&f.failOn, "error", "warning", "unknown")
 	return f
 }
 
@@ -60,7 +59,7 @@ func (f *reportFlags) finish(report finding.Report, err error) error {
 	switch err, totals := cmp.Or(write(os.Stdout), err), report.Totals(); {
 	case err != nil || totals.NotAudited > 0:
 		return exitStatus{couldNotRun, err}
-	case totals.Errors > 0 || totals.Warnings > 0 && f.failOn == string(finding.Warning):
+	case totals.Errors > 0, totals.Warnings > 0 && f.failOn != "error", totals.Unknown > 0 && f.failOn == "unknown":
 		return exitStatus{code: hasFindings}
 	}
 	return nil

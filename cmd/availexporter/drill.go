@@ -60,6 +60,16 @@ func addDrill(app *kingpin.Application, cmds commands) {
 		if err := errors.Join(drill.WriteJUnit(junitFile, subject), junitFile.Close()); err != nil {
 			subject.Error = cmp.Or(subject.Error, fmt.Sprintf("--junit: %v", err))
 		}
+		if report.output == "text" && sameFile(os.Stdout, os.Stderr) {
+			subject.Timeline = nil // It is on the screen already, as progress.
+			fmt.Println()
+		}
 		return report.finish(finding.Report{Subjects: []finding.Subject{subject}}, nil)
 	}
+}
+
+func sameFile(a, b *os.File) bool {
+	infoA, _ := a.Stat()
+	infoB, _ := b.Stat()
+	return os.SameFile(infoA, infoB)
 }

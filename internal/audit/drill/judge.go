@@ -49,7 +49,7 @@ var questions = []struct {
 
 func (r *record) judge() finding.Subject {
 	var subject finding.Subject
-	if r.outcome != "" {
+	if r.outcome != "" && !r.termAt.IsZero() {
 		subject.Show("the exporter would count this shutdown as", "%s", r.outcome)
 	}
 	for _, q := range questions {
