@@ -53,9 +53,9 @@ groups:
           and on (cluster, namespace, workload) workload:avail_instances_ready:max > 0
       - record: workload_indicator:avail_failing_while_ready:min
         expr: |-
-          # Above zero if more instances report it than have lost readiness. Spring's own two states are no dependencies.
+          # Above zero if more instances report it than have lost readiness. Spring's states and the overflow are no dependencies.
           min by (cluster, namespace, workload, indicator) (
-            sum without (status) (avail_indicator_instances{status=~"down|degraded", indicator!~"livenessState|readinessState"})
+            sum without (status) (avail_indicator_instances{status=~"down|degraded", indicator!~"livenessState|readinessState|[(]other[)]"})
             - ignoring (indicator) group_left () sum without (state) (avail_instances{state=~"refusing|broken"})
             unless ignoring (state, indicator) replica_workload:avail_instances:unseen
           )
