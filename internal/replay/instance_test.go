@@ -29,8 +29,8 @@ type instance struct {
 	target target.Target
 	pod    lifecycle.Pod
 	// changes lets the kubelet tell whether what it set out to report still holds.
-	changes int
-	serves, gone    bool
+	changes      int
+	serves, gone bool
 }
 
 func (i *instance) list() {

@@ -1,9 +1,9 @@
 package replay
 
 import (
-"time"
+	"time"
 
-"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/lifecycle"
 )
 
 // expectAfter expects an alert once a shutdown that begins now has aborted or ended.

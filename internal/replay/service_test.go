@@ -156,7 +156,7 @@ type rollout struct {
 	// batch instances are replaced at a time. With surge the new ones start before the old ones stop.
 	batch    int
 	surge    bool
-	boot func(*instance)
+	boot     func(*instance)
 	shutdown func(*instance) shutdown
 }
 
@@ -164,7 +164,7 @@ type rollout struct {
 func slowly(batch int, surge bool) rollout {
 	return rollout{
 		batch: batch, surge: surge,
-		boot: func(i *instance) { i.boot(3 * minute) },
+		boot:     func(i *instance) { i.boot(3 * minute) },
 		shutdown: func(*instance) shutdown { return shutdown{drain: 22 * second, lingers: second} },
 	}
 }

@@ -16,9 +16,9 @@ import (
 // memory stands in for the TSDB, at a fraction of its cost. The recorded promtool tests run on the real one.
 type memory struct {
 	storage.MockQuerier
-	byLabels map[string]*promql.Series
+	byLabels          map[string]*promql.Series
 	byName, byCluster map[string][]*promql.Series
-	selected map[string]*selection
+	selected          map[string]*selection
 }
 
 // selection remembers which of a metric's first series match.
@@ -29,9 +29,9 @@ type selection struct {
 
 func newMemory() *memory {
 	return &memory{
-byLabels: map[string]*promql.Series{}, selected: map[string]*selection{},
-byName: map[string][]*promql.Series{}, byCluster: map[string][]*promql.Series{},
-}
+		byLabels: map[string]*promql.Series{}, selected: map[string]*selection{},
+		byName: map[string][]*promql.Series{}, byCluster: map[string][]*promql.Series{},
+	}
 }
 
 func (m *memory) series(set labels.Labels) *promql.Series {

@@ -86,7 +86,7 @@ func (v *view) mistakes() (mistakes []string) {
 	}
 	for _, e := range unmatched {
 		if !slices.Contains(v.story.allowed, e.alert()) {
-		mistakes = append(mistakes, fmt.Sprintf("%s was not expected: %s", e, e.description))
+			mistakes = append(mistakes, fmt.Sprintf("%s was not expected: %s", e, e.description))
 		}
 	}
 	return mistakes
