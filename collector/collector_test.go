@@ -1,0 +1,160 @@
+package collector
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	dto "github.com/prometheus/client_model/go"
+	"github.com/prometheus/common/expfmt"
+	"github.com/stretchr/testify/require"
+
+	"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/testenv"
+)
+
+// story feeds a real fleet on a made-up clock.
+type story struct {
+	*testing.T
+	fleet *lifecycle.Fleet
+	now   time.Time
+}
+
+func newStory(t *testing.T) *story {
+	return &story{t, lifecycle.NewFleet(func(lifecycle.Entry) {}), time.Unix(2e9, 0)}
+}
+
+func (s *story) tell(target string, facts ...lifecycle.Fact) {
+	id := lifecycle.InstanceID{WorkloadID: lifecycle.WorkloadID{Namespace: "shop", Workload: "orders"}, Target: target}
+	for _, fact := range facts {
+		s.now = s.now.Add(time.Second)
+		require.NoError(s, s.fleet.Apply(s.now, lifecycle.Evidence{About: id, Source: lifecycle.FromEvent, Fact: fact}))
+	}
+}
+
+func (s *story) registry() *prometheus.Registry {
+	registry := prometheus.NewPedanticRegistry()
+	registry.MustRegister(New(func() lifecycle.Snapshot { return s.fleet.Snapshot(s.now) }))
+	return registry
+}
+
+func (s *story) text() string {
+	families, err := s.registry().Gather()
+	require.NoError(s, err)
+	var text strings.Builder
+	for _, family := range families {
+		_, err := expfmt.MetricFamilyToText(&text, family)
+		require.NoError(s, err)
+	}
+	return text.String()
+}
+
+var (
+	listed = lifecycle.Listed{
+		Job: "shop", Labels: map[string]string{"team": `a "b"`},
+		Policy: lifecycle.Policy{StartBudget: 5 * time.Minute, ForgetAfter: time.Hour, SettleTime: 5 * time.Second, StaleAfter: 24 * time.Hour, AppBudget: 20 * time.Second},
+	}
+	ready    = lifecycle.Probed{Probe: lifecycle.ProbeReadiness, Answer: lifecycle.Yes, Duration: time.Second / 4}
+	refusing = lifecycle.Probed{Probe: lifecycle.ProbeReadiness, Answer: lifecycle.No}
+	live     = lifecycle.Probed{Probe: lifecycle.ProbeLiveness, Answer: lifecycle.Yes}
+	stop     = lifecycle.StopAnnounced{Reason: lifecycle.ReasonDeploy, Budget: 30 * time.Second}
+)
+
+func timed(names ...string) lifecycle.Probed {
+	read := lifecycle.Probed{Probe: lifecycle.ProbeHealth, Answer: lifecycle.Yes}
+	for _, name := range names {
+		read.Indicators = append(read.Indicators, lifecycle.Indicator{Name: name, Status: lifecycle.IndicatorUp, Duration: time.Second / 2, Timed: true})
+	}
+	return read
+}
+
+func everyMetric(t *testing.T) *story {
+	s := newStory(t)
+	joined := listed
+	joined.Joined, joined.Findings = true, []lifecycle.Note{{Code: "no-readiness-probe"}}
+	s.tell("steady", listed, ready, live, timed("db"))
+	s.tell("new", joined)
+	s.tell("locked", listed, lifecycle.Probed{Probe: lifecycle.ProbeReadiness, Answer: lifecycle.Unreadable, Failure: lifecycle.ReasonUnauthorized})
+	s.tell("dropped", listed, ready, refusing, lifecycle.IndicatorRead{Indicator: lifecycle.Indicator{Name: "db"}, TimedOut: true})
+	s.tell("gone", listed, ready, stop, lifecycle.PhaseEntered{Phase: "drain"}, lifecycle.DrainEnded{}, lifecycle.Exited{Code: new(143)})
+	s.tell("draining", listed, ready, stop, lifecycle.InFlight{Requests: 3})
+	s.now = s.now.Add(24 * time.Second)
+	return s
+}
+
+func TestGoldenMetrics(t *testing.T) {
+	text := everyMetric(t).text()
+	testenv.Golden(t, "testdata/metrics.txt", []byte(text))
+	for _, m := range Catalogue() {
+		if strings.HasPrefix(m.Name, "avail_") {
+			require.Contains(t, text, fmt.Sprintf("# TYPE %s %s\n", m.Name, m.Type))
+		}
+	}
+}
+
+func TestPromtoolAcceptsTheMetrics(t *testing.T) {
+	cmd := exec.Command(testenv.Tool(t, "promtool"), "check", "metrics")
+	cmd.Stdin = strings.NewReader(everyMetric(t).text())
+	output, err := cmd.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+}
+
+func TestNativeBucketsAgreeWithTheClassicOnes(t *testing.T) {
+	s := newStory(t)
+	s.tell("a", listed)
+	for _, d := range []time.Duration{300 * time.Millisecond, 500 * time.Millisecond, 2 * time.Second} {
+		s.tell("a", lifecycle.IndicatorRead{Indicator: lifecycle.Indicator{Name: "db", Duration: d, Timed: true}})
+	}
+	families, err := s.registry().Gather()
+	require.NoError(t, err)
+	at := slices.IndexFunc(families, func(f *dto.MetricFamily) bool { return f.GetName() == indicatorDuration.Name })
+	h := families[at].GetMetric()[0].GetHistogram()
+	require.EqualValues(t, -1, h.GetPositiveSpan()[0].GetOffset(), "the first bucket ends at half a second")
+	require.Equal(t, []int64{2, -2, 1}, h.GetPositiveDelta())
+	var classic []uint64
+	for _, bucket := range h.GetBucket() {
+		classic = append(classic, bucket.GetCumulativeCount())
+	}
+	require.Equal(t, []uint64{0, 0, 2, 3, 3}, classic)
+}
+
+func TestSeriesBudget(t *testing.T) {
+	s := newStory(t)
+	for n := range 200 {
+		name := fmt.Sprint("old", n)
+		s.tell(name, listed, ready, live, timed("a", "b", "c", "d", "e", "f"), refusing, ready, stop)
+		for _, phase := range lifecycle.Phases {
+			s.tell(name, lifecycle.PhaseEntered{Phase: phase})
+		}
+		s.tell(name, lifecycle.Exited{Outcome: lifecycle.Outcomes[n%len(lifecycle.Outcomes)]}, lifecycle.Unlisted{})
+	}
+	s.tell("steady", listed, ready, live, timed("a", "b", "c", "d", "e", "f"))
+	s.now = s.now.Add(time.Minute)
+	text := s.text()
+	ofTarget := strings.Count(text, `target="`)
+	require.Equal(t, 6, ofTarget)
+	require.LessOrEqual(t, strings.Count(text, "\navail_")-ofTarget, 200)
+}
+
+func TestGeneratedDocs(t *testing.T) {
+	const path, mark = "../docs/metrics.md", "<!-- Generated from the catalogue by `make generate`. -->\n"
+	page, err := os.ReadFile(path)
+	require.NoError(t, err)
+	page, _, _ = bytes.Cut(page, []byte(mark))
+	page = append(page, mark...)
+	for _, section := range [][2]string{{"Workloads and targets", "avail_"}, {"The exporter itself", "availexporter_"}} {
+		page = fmt.Appendf(page, "\n## %s\n\n| Metric | Type | Labels | Meaning |\n|---|---|---|---|\n", section[0])
+		for _, m := range Catalogue() {
+			if strings.HasPrefix(m.Name, section[1]) {
+				page = fmt.Appendf(page, "| `%s` | %s | %s | %s |\n", m.Name, m.Type, strings.Join(m.Labels, ", "), m.Help)
+			}
+		}
+	}
+	testenv.Golden(t, path, page)
+}
