@@ -128,6 +128,10 @@ func (i *instance) readinessProbed(m moment, result Probed) {
 		}
 		return
 	}
+	// An application that reports its own end can answer for a moment more.
+	if e := i.openEnding(); e != nil && p.failure == ReasonExited && m.at.Sub(e.OverAt) < min(clockTolerance, i.policy().SettleTime) {
+		return
+	}
 	i.checkComeback(m, result)
 	p.answer(m.at, result)
 }

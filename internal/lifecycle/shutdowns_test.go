@@ -95,6 +95,15 @@ func TestAnnouncedRestart(t *testing.T) {
 	require.Nil(t, a.status().BudgetUsed)
 }
 
+func TestAnswerJustAfterAReportedEndIsNoComeback(t *testing.T) {
+	a := newWorld(t).serving("a")
+	a.from(FromLog, Exited{Outcome: OutcomeClean})
+	a.wait(second)
+	a.says(minute, closed)
+	a.is(Stopped, ReasonExited)
+	a.hasCounted(0, 0)
+}
+
 func TestLogEndsTheDrainButNotTheProcess(t *testing.T) {
 	a := newWorld(t).serving("a")
 	a.from(FromEvent, StopAnnounced{Budget: minute})

@@ -254,7 +254,7 @@ func TestShardsSplitWorkloadsEvenlyAndMoveFew(t *testing.T) {
 		shares[owner(3, id)]++
 		require.Contains(t, []int{owner(3, id), 3}, owner(4, id))
 	}
-	require.Equal(t, []int{0, 0, 0}, shares, "the split must not change between releases")
+	require.Equal(t, []int{1041, 964, 995}, shares, "the split must not change between releases")
 }
 
 func TestConstantChurnLeavesMemoryAndStorageFlat(t *testing.T) {

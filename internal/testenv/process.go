@@ -1,9 +1,6 @@
 package testenv
 
 import (
-	"fmt"
-	"math/rand/v2"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -94,17 +91,3 @@ func Await(t testing.TB, what string, done func() bool) {
 	}
 }
 
-// FreeAddress returns a loopback host:port that nothing listens on.
-// It lies below the ephemeral range, so no outgoing connection takes it while a slow program starts.
-func FreeAddress(t testing.TB) string {
-	t.Helper()
-	for range 100 {
-		address := fmt.Sprintf("127.0.0.1:%d", 12000+rand.IntN(20000))
-		if listener, err := net.Listen("tcp", address); err == nil {
-			require.NoError(t, listener.Close())
-			return address
-		}
-	}
-	t.Fatal("found no free port")
-	return ""
-}
