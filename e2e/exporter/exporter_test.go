@@ -95,7 +95,7 @@ func TestEveryHelpHasAnExample(t *testing.T) {
 	t.Parallel()
 	for _, command := range []string{"", "serve", "demo", "notify", "rules", "dashboards", "check", "lint", "drill"} {
 		output, err := exec.Command(testenv.Binary(t), strings.Fields(command+" --help")...).CombinedOutput()
-		require.NoError(t, err)
+		require.NoError(t, err, command)
 		require.Regexp(t, `(?s)Examples?:.*availexporter `, string(output), command)
 	}
 }
@@ -211,7 +211,7 @@ func TestThreeShardsShowEachWorkloadOnce(t *testing.T) {
 	for index := range 3 {
 		e := testenv.StartExporter(t, config, fmt.Sprint("--shard.index=", index), "--shard.total=3")
 		scraped = append(scraped, testenv.ScrapeTarget{Address: e.URL})
-		notify = append(notify, "--exporter="+e.URL)
+		notify = append(notify, "--url="+e.URL)
 		if index == 0 {
 			notify = append(notify, "--token-file="+filepath.Join(e.Dir, "token"))
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -41,7 +42,7 @@ func TestWhatWasLearntSurvivesKill9(t *testing.T) {
 
 	// This shutdown happens while nothing watches.
 	logged.SetFault(sim.Closed)
-	require.NoError(t, os.WriteFile(log, []byte(`{"type": "shutdown_finished", "outcome": "aborted"}`+"\n"), 0o600))
+	require.NoError(t, os.WriteFile(log, fmt.Appendf(nil, `{"type": "shutdown_finished", "outcome": "aborted", "time": %q}`+"\n", time.Now().Format(time.RFC3339Nano)), 0o600))
 	e.Run(t)
 	e.Send(t, event("first", "shutdown_finished", overrun, `, "outcome": "killed"`))
 	e.AwaitValue(t, `avail_shutdowns_total{workload="billing",outcome="aborted"}`, 1)

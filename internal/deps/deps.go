@@ -9,7 +9,6 @@ import (
 	_ "github.com/google/go-cmp/cmp"
 	_ "github.com/grafana/grafana-foundation-sdk/go/cog/plugins"
 	_ "github.com/magiconair/properties"
-	_ "github.com/nxadm/tail"
 	_ "github.com/prometheus/client_golang/api/prometheus/v1"
 	_ "github.com/prometheus/client_golang/prometheus/collectors/version"
 	_ "github.com/prometheus/client_golang/prometheus/promhttp"

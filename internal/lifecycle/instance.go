@@ -5,8 +5,11 @@ import (
 	"time"
 )
 
-// historyLength bounds the states kept for an instance's timeline.
-const historyLength = 24
+const (
+	// historyLength bounds the states kept for an instance's timeline.
+	historyLength = 24
+	reasonWait    = time.Second
+)
 
 // instance is one target of a workload.
 type instance struct {
@@ -28,8 +31,10 @@ type instance struct {
 	// claims are the application's own reasons for being unready or broken.
 	claims map[Availability]string
 
-	unsettled               []move
-	history                 []Span
+	unsettled []move
+	history   []Span
+	// held is a journal entry that waits a moment for the health document to give its reason.
+	held                    *Entry
 	drops, broken, restarts uint64
 }
 
@@ -128,6 +133,9 @@ func (i *instance) update(now time.Time) {
 			i.revise(now, reason)
 		}
 	}
+	if i.held != nil && now.Sub(i.held.Time) > reasonWait {
+		i.releaseEntry()
+	}
 	i.settleMoves(now)
 	i.settleEndings(now)
 }
@@ -206,10 +214,26 @@ func (i *instance) setSpan(span Span, replaceLast bool) {
 }
 
 func (i *instance) recordState(now time.Time, from State) {
-	i.workload.record(Entry{
+	entry := Entry{
 		Time: now, Target: i.Target, UID: i.UID, Kind: EntryTransition,
 		From: from, State: i.State, Reason: i.Reason, Evidence: i.describeState(),
-	})
+	}
+	if i.held != nil && i.held.State == i.State {
+		entry.Time, entry.From, i.held = i.held.Time, i.held.From, nil
+	}
+	i.releaseEntry()
+	if i.Reason == ReasonSelfReported {
+		i.held = &entry
+	} else {
+		i.workload.record(entry)
+	}
+}
+
+func (i *instance) releaseEntry() {
+	if i.held != nil {
+		i.workload.record(*i.held)
+		i.held = nil
+	}
 }
 
 func (i *instance) countMove(m move) {

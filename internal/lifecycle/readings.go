@@ -21,9 +21,10 @@ type readings struct {
 	silentSince, refusedSince time.Time
 	blindMisses               int
 
-	live    Answer
-	liveAt  time.Time
-	wasLive bool
+	live       Answer
+	liveAt     time.Time
+	liveMisses int
+	wasLive    bool
 
 	traffic struct {
 		results, misses int
@@ -139,15 +140,18 @@ func (i *instance) readinessProbed(m moment, result Probed) {
 func (i *instance) livenessProbed(m moment, result Probed) {
 	p := &i.probes
 	askedDuringStart := !p.wasLive && i.Reason != ReasonFirstSeen && m.at.Add(-result.Duration).Before(p.yesSince)
-	if m.at.Before(p.liveAt) || result.Answer == Blind || result.Answer == No && askedDuringStart {
+	newProcess := p.refused() // Readiness has yet to find the port open again.
+	if m.at.Before(p.liveAt) || result.Answer == Blind || result.Answer == No && (askedDuringStart || newProcess) {
 		return
 	}
 	p.firstOfKind = p.liveAt.IsZero()
-	p.live, p.liveAt = result.Answer, m.at
-	p.wasLive = p.wasLive || result.Answer == Yes
-	if p.refused() && result.Answer == No {
-		p.live = 0 // A new process is up, and readiness has yet to find out.
+	p.liveAt = m.at
+	if result.Answer == Yes || result.Answer == No {
+		p.live, p.liveMisses = result.Answer, 0
+	} else if p.liveMisses++; p.liveMisses >= missesToUnreachable || p.live == Yes {
+		p.live = 0 // One lost probe is no recovery from broken.
 	}
+	p.wasLive = p.wasLive || result.Answer == Yes
 }
 
 func (i *instance) trafficProbed(result Probed) {

@@ -97,6 +97,14 @@ func TestSilenceIsNeverBroken(t *testing.T) {
 	a.hasCounted(1, 0)
 }
 
+func TestBrokenInstanceThatDiesHasNotRecovered(t *testing.T) {
+	a := newWorld(t).serving("a")
+	a.says(10*second, yes, notLive)
+	a.says(10*second, closed, Probed{Probe: ProbeLiveness, Answer: Silent, Failure: ReasonConnectionRefused})
+	require.Len(t, a.own().History, 3)
+	a.hasCounted(1, 0)
+}
+
 func TestReasonForRefusing(t *testing.T) {
 	t.Run("an indicator that went down with it", func(t *testing.T) {
 		a := newWorld(t).serving("a")
@@ -104,7 +112,8 @@ func TestReasonForRefusing(t *testing.T) {
 		a.says(10*second, no, document(IndicatorDown, "db"))
 		a.is(Refusing, ReasonIndicatorDown)
 		require.Equal(t, map[Transition]uint64{{Refusing, ReasonIndicatorDown}: 1}, a.status().Transitions)
-		require.Equal(t, "readiness says no; down: db", a.journal[len(a.journal)-1].Evidence)
+		require.Len(t, a.journal, 1)
+		require.Equal(t, "readiness says no, and db is down", a.journal[0].Evidence)
 	})
 	t.Run("not one that was down while it served", func(t *testing.T) {
 		a := newWorld(t).serving("a")

@@ -44,11 +44,18 @@ func (i *instance) describeState() string {
 		return "a new process is starting"
 	case i.State == Starting:
 		return "new, and not ready yet"
-	case i.State == Ready && i.probes.said != Yes, i.State == Ready && i.probes.misses > 0:
+	case i.State == Ready && i.IsPod && (i.probes.said != Yes || i.probes.misses > 0):
 		return "Kubernetes holds the pod Ready"
 	case i.State == Ready && len(i.history) > 1:
 		before := i.history[len(i.history)-2]
-		return fmt.Sprintf("readiness says yes, after %s %s", roughly(i.Since.Sub(before.Since)), before.State)
+		lasted := roughly(i.Since.Sub(before.Since))
+		switch before.State {
+		case Starting:
+			return "readiness says yes; the start took " + lasted
+		case Broken:
+			return "liveness no longer says no; it was broken for " + lasted
+		}
+		return fmt.Sprintf("readiness says yes again; it was %s for %s", before.State, lasted)
 	case i.State == Ready:
 		return "readiness says yes"
 	case i.Reason == ReasonStartTimeout:
@@ -62,8 +69,10 @@ func (i *instance) describeState() string {
 	if i.State == Broken {
 		words, state = "liveness says no", LivenessBroken
 	}
-	if i.Reason == ReasonIndicatorDown {
-		return words + "; down: " + strings.Join(i.culprits(state), ", ")
+	if names := i.culprits(state); i.Reason == ReasonIndicatorDown && len(names) == 1 {
+		return words + ", and " + names[0] + " is down"
+	} else if i.Reason == ReasonIndicatorDown {
+		return words + ", and these are down: " + strings.Join(names, ", ")
 	}
 	if _, claimed := i.claims[state]; claimed {
 		return words + "; the application declared " + string(state)
@@ -77,10 +86,13 @@ func describeShutdown(e *ending) string {
 		OutcomeLate:    "ended late,",
 		OutcomeAborted: "gave up on work in flight and ended its drain",
 		OutcomeFailed:  "failed",
-		OutcomeClean:   "drained in full and ended",
+		OutcomeClean:   "finished its requests and ended",
 		OutcomeExited:  "exited",
 		OutcomeUnknown: "nothing showed how it ended",
 	}[e.CountedAs]
+	if _, timed := e.duration(); !timed && e.CountedAs == OutcomeLate {
+		words = "ended late"
+	}
 	if e.OOM {
 		words = "ran out of memory"
 	}

@@ -90,4 +90,3 @@ func Await(t testing.TB, what string, done func() bool) {
 		}
 	}
 }
-
