@@ -42,9 +42,9 @@ type controller struct {
 	metav1.ObjectMeta
 	ref, parent ref
 	// template is nil in a Deployment's ReplicaSet.
-	template       *pod
-	desired, ready int
-	recreate       bool
+	template *pod
+	desired  int
+	recreate bool
 	// rolling is set if its status shows a rollout.
 	rolling bool
 
@@ -79,7 +79,7 @@ func newController(kind schema.GroupKind, m *metav1.ObjectMeta, template *corev1
 
 func trimReplicaSet(set *appsv1.ReplicaSet) *controller {
 	c := newController(kindReplicaSet, &set.ObjectMeta, &set.Spec.Template)
-	c.desired, c.ready = int(ptr.Deref(set.Spec.Replicas, 1)), int(set.Status.ReadyReplicas)
+	c.desired = int(ptr.Deref(set.Spec.Replicas, 1))
 	number := func(name string, otherwise int) int {
 		n, err := strconv.Atoi(cmp.Or(set.Annotations["deployment.kubernetes.io/"+name], set.Annotations["rollout.argoproj.io/"+name]))
 		if err != nil {
@@ -94,7 +94,7 @@ func trimReplicaSet(set *appsv1.ReplicaSet) *controller {
 func trimDeployment(deployment *appsv1.Deployment) *controller {
 	spec, status := &deployment.Spec, &deployment.Status
 	c := newController(kindDeployment, &deployment.ObjectMeta, &spec.Template)
-	c.desired, c.ready = int(ptr.Deref(spec.Replicas, 1)), int(status.ReadyReplicas)
+	c.desired = int(ptr.Deref(spec.Replicas, 1))
 	c.recreate = spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType
 	c.rolling = status.UpdatedReplicas < status.Replicas && (!spec.Paused || status.UpdatedReplicas > 0)
 	for _, condition := range status.Conditions {
@@ -109,7 +109,7 @@ func trimDeployment(deployment *appsv1.Deployment) *controller {
 func trimStatefulSet(set *appsv1.StatefulSet) *controller {
 	spec := &set.Spec
 	c := newController(kindStatefulSet, &set.ObjectMeta, &spec.Template)
-	c.desired, c.ready = int(ptr.Deref(spec.Replicas, 1)), int(set.Status.ReadyReplicas)
+	c.desired = int(ptr.Deref(spec.Replicas, 1))
 	c.version, c.unobserved = set.Status.UpdateRevision, set.Generation > set.Status.ObservedGeneration
 	c.replacesPods = spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType
 	if spec.Ordinals != nil {
@@ -123,7 +123,7 @@ func trimStatefulSet(set *appsv1.StatefulSet) *controller {
 
 func trimDaemonSet(set *appsv1.DaemonSet) *controller {
 	c := newController(kindDaemonSet, &set.ObjectMeta, &set.Spec.Template)
-	c.desired, c.ready = int(set.Status.DesiredNumberScheduled), int(set.Status.NumberReady)
+	c.desired = int(set.Status.DesiredNumberScheduled)
 	c.version = set.Annotations[appsv1.DeprecatedTemplateGeneration]
 	// After a rollback, pods of an older generation can be up to date again.
 	c.replacesPods = set.Spec.UpdateStrategy.Type != appsv1.OnDeleteDaemonSetStrategyType && int(set.Status.UpdatedNumberScheduled) < c.desired
@@ -133,10 +133,9 @@ func trimDaemonSet(set *appsv1.DaemonSet) *controller {
 // ownerOfSets stands in for an owner that we do not watch, such as an Argo Rollout. It is nil without any ReplicaSet.
 func ownerOfSets(sets map[ref]*controller) *controller {
 	var leading *controller
-	var inUse, ready int
+	inUse := 0
 	for _, set := range sets {
 		inUse += min(set.desired, 1)
-		ready += set.ready
 		// An aborted rollout leaves its newest set empty.
 		if leading == nil || cmp.Or(min(set.desired, 1)-min(leading.desired, 1), set.revision-leading.revision) > 0 {
 			leading = set
@@ -145,7 +144,7 @@ func ownerOfSets(sets map[ref]*controller) *controller {
 	if leading == nil {
 		return nil
 	}
-	owner := &controller{ObjectMeta: leading.ObjectMeta, ref: leading.parent, template: leading.template, ready: ready, rolling: inUse > 1}
+	owner := &controller{ObjectMeta: leading.ObjectMeta, ref: leading.parent, template: leading.template, rolling: inUse > 1}
 	owner.DeletionTimestamp = nil
 	for _, set := range sets {
 		if set.CreationTimestamp.Before(&owner.CreationTimestamp) {

@@ -30,10 +30,12 @@ type description struct {
 	faults []string
 }
 
+func (d describer) selects(p *pod) bool { return d.selector.Matches(labels.Set(p.Labels)) }
+
 // describe returns nil for a pod that is not to be watched.
 func (d describer) describe(p *pod, owner ref, ownerAnnotations map[string]string) (*description, error) {
 	s := settingsOf(ownerAnnotations, p.Annotations)
-	if p.isTask || len(p.containers) == 0 || s.flag("ignore", false) || !d.selector.Matches(labels.Set(p.Labels)) {
+	if p.isTask || len(p.containers) == 0 || s.flag("ignore", false) || !d.selects(p) {
 		return nil, nil
 	}
 	app, named := p.application(s["container"])

@@ -41,7 +41,7 @@ func (t *tracker) settle(now time.Time, f *family) {
 		}
 	}
 	// A rollout is not over until its last new pod is ready, whatever the owner's status says.
-	f.deploying = f.owner != nil && (f.rolling(now) || f.deploying && f.owner.ready < f.owner.desired)
+	f.deploying = f.owner != nil && (f.rolling(now) || f.deploying && !t.complete(f))
 
 	// The owner's word goes first, as it may excuse what the pods then do. A name is given up before it is reused.
 	dropped := t.claim(now, f)
@@ -121,11 +121,22 @@ func (f *family) rolling(now time.Time) bool {
 		switch {
 		case in.live() && f.owner.replacesPods && f.owner.outdated(in.pod):
 			return true
-		case in.stop != nil && in.stop.reason == lifecycle.ReasonDeploy && now.Before(in.stop.deadline.Add(clockSlack)) && in.listed != nil:
+		case in.stop != nil && in.stop.reason == lifecycle.ReasonDeploy && !in.over() && now.Before(in.stop.deadline.Add(clockSlack)):
 			return true
 		}
 	}
 	return f.owner.rolling
+}
+
+// complete reports whether the owner has all the ready pods that it wants, as far as the selector lets us see.
+func (t *tracker) complete(f *family) bool {
+	ready := 0
+	for in := range f.instances {
+		if in.live() && in.pod.ready {
+			ready++
+		}
+	}
+	return ready >= f.owner.desired || !t.describer.selects(f.owner.template)
 }
 
 func (t *tracker) tell(in *instance) {

@@ -105,6 +105,12 @@ func runningAgain(p *corev1.Pod) {
 	p.Status.ContainerStatuses[0].State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}
 }
 
+func ready(is bool) func(*corev1.Pod) {
+	return func(p *corev1.Pod) {
+		p.Status.Conditions[0].Status = map[bool]corev1.ConditionStatus{true: corev1.ConditionTrue, false: corev1.ConditionFalse}[is]
+	}
+}
+
 func failed(p *corev1.Pod) { p.Status.Phase = corev1.PodFailed }
 
 func newTemplate() corev1.PodTemplateSpec {
@@ -115,13 +121,12 @@ func newDeployment(name string, replicas int32) *appsv1.Deployment {
 	return &appsv1.Deployment{
 		ObjectMeta: newMeta(name, ""),
 		Spec:       appsv1.DeploymentSpec{Replicas: &replicas, Template: newTemplate()},
-		Status:     appsv1.DeploymentStatus{Replicas: replicas, UpdatedReplicas: replicas, ReadyReplicas: replicas},
+		Status:     appsv1.DeploymentStatus{Replicas: replicas, UpdatedReplicas: replicas},
 	}
 }
 
 func newSet(name, parent string, replicas, ownerDesired, revision int32) *appsv1.ReplicaSet {
 	set := &appsv1.ReplicaSet{ObjectMeta: newMeta(name, parent), Spec: appsv1.ReplicaSetSpec{Replicas: &replicas, Template: newTemplate()}}
-	set.Status.ReadyReplicas = replicas
 	prefix := "deployment.kubernetes.io/"
 	if strings.Contains(parent, "argoproj") {
 		prefix = "rollout.argoproj.io/"

@@ -91,6 +91,13 @@ func TestFirstSight(t *testing.T) {
 	}
 }
 
+func TestFirstSightOfARolloutThatOnlyDrains(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := newBench(t, newDescriber(t, "", ""), newDeployment("orders", 1), newSet("orders-a", ofOrders, 0, 1, 1), newPod("p", inSetA, deleted(30, 30)))
+		b.hears("orders wants 1, deploying", "orders/p listed", "p stops at 0 for deploy within 30s")
+	})
+}
+
 func TestRestartIsToldOnceAndAtOnce(t *testing.T) {
 	b, p := lonePod(t)
 	p = with(p, ended(20, 1, "Error"))
@@ -149,6 +156,7 @@ func TestCauseMayComeLate(t *testing.T) {
 		b.see(newSet("orders-a", ofOrders, 0, 1, 1)).hears("orders wants 1, deploying", "p stops at 0 for deploy within 30s")
 
 		// The window outlasts the Deployment's own word, but not the deadline of a pod that is stuck.
+		b.see(newPod("next", "apps/v1 ReplicaSet orders-b", labelled("pod-template-hash", "b"))).hears("orders/next listed")
 		b.wait(30 * time.Second).hears()
 		b.wait(5 * time.Second).hears("orders wants 1")
 	})

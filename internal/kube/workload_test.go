@@ -105,8 +105,7 @@ func TestArgoRollout(t *testing.T) {
 	const ofRollout = "argoproj.io/v1alpha1 Rollout web"
 	stable := newSet("web-a", ofRollout, 4, 4, 1)
 	canary := newPod("c", "apps/v1 ReplicaSet web-b")
-	b := newBench(t, newDescriber(t, "", ""), stable)
-	b.hears("web wants 4")
+	b := started(t, stable, newPod("p", "apps/v1 ReplicaSet web-a"), newPod("q", "apps/v1 ReplicaSet web-a"))
 	b.see(newSet("web-b", ofRollout, 1, 4, 2), canary).hears("web wants 4, deploying", "web/c listed")
 
 	// An abort drains the newer revision, whose count then goes stale.
@@ -117,18 +116,18 @@ func TestArgoRollout(t *testing.T) {
 	b.heard = nil
 	b.see(newSet("web-a", ofRollout, 2, 2, 1)).hears("web wants 2")
 	b.see(newSet("web-a", ofRollout, 0, 0, 1)).hears("web wants 0")
-	b.lose(stable, watched).lose(aborted, watched).hears("web retired")
+	b.lose(stable, watched).lose(aborted, watched).hearsInAnyOrder("p disowned", "q disowned", "web retired")
 }
 
 func TestWindowLastsUntilTheLastPodIsReady(t *testing.T) {
 	set := &appsv1.StatefulSet{ObjectMeta: newMeta("db", ""), Spec: appsv1.StatefulSetSpec{Replicas: new(int32(1)), Template: newTemplate()}}
-	set.Status = appsv1.StatefulSetStatus{UpdateRevision: "v1", ReadyReplicas: 1}
+	set.Status = appsv1.StatefulSetStatus{UpdateRevision: "v1"}
 	old := newPod("db-0", "apps/v1 StatefulSet db", labelled("controller-revision-hash", "v1"))
 	b := started(t, set, old)
 
 	set.Status = appsv1.StatefulSetStatus{UpdateRevision: "v2"}
 	b.see(set).hears("db wants 1, deploying")
-	next := with(old, labelled("controller-revision-hash", "v2"))
+	next := with(old, labelled("controller-revision-hash", "v2"), ready(false))
 	next.UID = "next"
 
 	// One list after a gap holds both: the name is given up first.
@@ -137,8 +136,7 @@ func TestWindowLastsUntilTheLastPodIsReady(t *testing.T) {
 		b.put(now, trim(next), found)
 	})
 	b.hears("db-0 stops now for stop_requested within 0s", "db-0 left", "db/db-0 listed")
-	set.Status.ReadyReplicas = 1
-	b.see(set).hears("db wants 1")
+	b.see(with(next, ready(true))).hears("db wants 1")
 }
 
 func TestLostWatchCoversRelabelledNamespaces(t *testing.T) {

@@ -6,11 +6,11 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
-	"fmt"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -89,9 +89,9 @@ func program(t *testing.T, name string) string {
 }
 
 // StartAPIServer starts it, or starts it again, and waits until it is ready.
-func (c *Cluster) StartAPIServer(t *testing.T) {
+func (c *Cluster) StartAPIServer(t *testing.T, flags ...string) {
 	t.Helper()
-	c.apiServer = testenv.Start(t, exec.Command(program(t, "kube-apiserver"), c.apiServerArgs...))
+	c.apiServer = testenv.Start(t, exec.Command(program(t, "kube-apiserver"), slices.Concat(c.apiServerArgs, flags)...))
 	testenv.Await(t, "the API server to be ready", func() bool {
 		require.False(t, c.apiServer.Ended(), "the API server has ended")
 		return c.api.Get().AbsPath("/readyz").Do(t.Context()).Error() == nil
@@ -137,7 +137,7 @@ func (c *Cluster) Run(t *testing.T, cmd *exec.Cmd) string {
 	var complaints bytes.Buffer
 	cmd.Env, cmd.Stderr = append(cmd.Environ(), "KUBECONFIG="+c.adminConfig), &complaints
 	output, err := cmd.Output()
-	require.NoError(t, err, fmt.Sprintln(cmd, "\n", complaints.String()))
+	require.NoError(t, err, "%s\n%s", cmd, &complaints)
 	return string(output)
 }
 

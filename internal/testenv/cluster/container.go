@@ -25,6 +25,7 @@ const (
 	// relistPeriod is how long the kubelet takes to notice that a container has ended. It is also our only back-off.
 	relistPeriod = time.Second
 	minimumGrace = 2 * time.Second
+	probePeriod  = 2 * time.Second
 )
 
 var probeClient = http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{DisableKeepAlives: true}}
@@ -77,7 +78,7 @@ func (c *container) tend(ctx context.Context) {
 	case r.over():
 		pause(ctx, relistPeriod)
 		c.noteEnd()
-	case !c.status.Ready && time.Since(c.probedAt) >= 2*tick, time.Since(c.probedAt) >= time.Second:
+	case !c.status.Ready, time.Since(c.probedAt) >= probePeriod:
 		c.probe(ctx)
 	}
 }

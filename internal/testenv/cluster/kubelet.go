@@ -87,7 +87,14 @@ func (c *Cluster) StartKubelet(t *testing.T) *Kubelet {
 func (k *Kubelet) admit(ctx context.Context, running *sync.WaitGroup, pod *corev1.Pod) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.workers[pod.UID] != nil || len(pod.Spec.Containers[0].Command) == 0 {
+	if w := k.workers[pod.UID]; w != nil {
+		select {
+		case w.changed <- struct{}{}:
+		default:
+		}
+		return
+	}
+	if len(pod.Spec.Containers[0].Command) == 0 {
 		return
 	}
 	ip := pod.Annotations[FixedIP]

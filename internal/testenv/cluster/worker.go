@@ -20,12 +20,14 @@ type worker struct {
 	kubelet    *Kubelet
 	pod        *corev1.Pod
 	containers []*container
+	// changed is signalled when the pod has changed in the API.
+	changed chan struct{}
 	// status is what was last published.
 	status corev1.PodStatus
 }
 
 func newWorker(k *Kubelet, pod *corev1.Pod, ip string) *worker {
-	w := &worker{kubelet: k, pod: pod}
+	w := &worker{kubelet: k, pod: pod, changed: make(chan struct{}, 1)}
 	w.status = corev1.PodStatus{PodIP: ip, PodIPs: []corev1.PodIP{{IP: ip}}}
 	for _, spec := range pod.Spec.Containers {
 		w.containers = append(w.containers, &container{worker: w, spec: spec, ip: ip})
@@ -38,7 +40,7 @@ func (w *worker) run(ctx context.Context) {
 	if w.pod.Spec.NodeName == "" {
 		w.send(ctx, "POST", "/binding", fmt.Sprintf(`{"metadata": {"name": %q}, "target": {"name": %q}}`, w.pod.Name, nodeName))
 	}
-	for ; pause(ctx, 0); pause(ctx, tick) {
+	for ; ctx.Err() == nil; w.rest(ctx) {
 		pod := w.kubelet.pod(w.pod.Namespace, w.pod.Name)
 		switch {
 		case pod == nil || pod.UID != w.pod.UID:
@@ -57,6 +59,19 @@ func (w *worker) run(ctx context.Context) {
 			}
 			w.publish(ctx, corev1.PodRunning, "")
 		}
+	}
+}
+
+// rest is short while the pod is new, so that it soon gets ready.
+func (w *worker) rest(ctx context.Context) {
+	period := time.Second
+	if w.status.StartTime != nil && time.Since(w.status.StartTime.Time) < period {
+		period = tick
+	}
+	select {
+	case <-ctx.Done():
+	case <-w.changed:
+	case <-time.After(period):
 	}
 }
 
@@ -106,7 +121,7 @@ func (w *worker) publish(ctx context.Context, phase corev1.PodPhase, reason stri
 
 // send outlasts a restart of the API server, and gives up on a pod that has gone.
 func (w *worker) send(ctx context.Context, method, subresource string, body any) {
-	for ; pause(ctx, 0); pause(ctx, 10*tick) {
+	for ; ctx.Err() == nil; pause(ctx, 10*tick) {
 		err := w.kubelet.cluster.send(ctx, method, PodPath(w.pod)+subresource, body)
 		if err == nil || apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
 			return

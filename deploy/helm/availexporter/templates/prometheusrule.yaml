@@ -1,0 +1,17 @@
+{{- if .Values.prometheusRule.enabled }}
+{{- $files := list (.Values.prometheusRule.rules | default (.Files.Get "_generated/rules/availexporter.rules.yml")) }}
+{{- if .Values.prometheusRule.resilience }}
+{{- $files = append $files (.Files.Get "_generated/rules/resilience.rules.yml") }}
+{{- end }}
+{{- $groups := list }}
+{{- range $files }}
+{{- $groups = concat $groups (required "prometheusRule: a rule file is missing, or has no `groups`" (fromYaml .).groups) }}
+{{- end }}
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  {{- include "availexporter.metadata" (dict "root" . "labels" .Values.prometheusRule.labels) | nindent 2 }}
+spec:
+  groups:
+    {{- toYaml $groups | nindent 4 }}
+{{- end }}
