@@ -1,13 +1,9 @@
 package health_test
 
 import (
-	"encoding/csv"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -18,79 +14,52 @@ import (
 
 	"github.com/availexporter/availexporter/internal/health"
 	"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/testenv"
 )
 
-type sample struct {
-	file, ready, indicators, secret string
-	code                            int
-	body                            []byte
-}
-
-func samples(t testing.TB) []sample {
-	const dir = "../../testdata/health"
-	index, err := os.ReadFile(filepath.Join(dir, "index.tsv"))
-	require.NoError(t, err)
-	reader := csv.NewReader(strings.NewReader(string(index)))
-	reader.Comma = '\t'
-	rows, err := reader.ReadAll()
-	require.NoError(t, err)
-	var all []sample
-	for _, row := range rows[1:] {
-		s := sample{file: row[0], ready: row[3], indicators: row[4], secret: row[5]}
-		s.code, err = strconv.Atoi(row[1])
-		require.NoError(t, err)
-		s.body, err = os.ReadFile(filepath.Join(dir, s.file))
-		require.NoError(t, err)
-		all = append(all, s)
-	}
-	return all
-}
-
-func (s sample) check(t *testing.T, body []byte) health.Document {
+func check(t *testing.T, s testenv.HealthSample, body []byte) health.Document {
 	t.Helper()
-	doc, err := health.Parse(s.code, body, "")
-	if s.ready == "unknown" {
+	doc, err := health.Parse(s.Code, body, "")
+	if s.Ready == "unknown" {
 		require.ErrorIs(t, err, health.ErrNoDocument)
 	} else {
 		require.NoError(t, err)
 	}
-	assert.Equal(t, s.ready == "1", doc.Up)
-	wanted := slices.DeleteFunc(strings.Split(s.indicators, ","), func(pair string) bool { return pair == "-" })
-	assert.Len(t, doc.Indicators, len(wanted))
-	for _, pair := range wanted {
-		pattern := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(pair), `\*`, ".*") + "$")
-		matches := func(i lifecycle.Indicator) bool { return pattern.MatchString(i.Name + "=" + string(i.Status)) }
-		assert.True(t, slices.ContainsFunc(doc.Indicators, matches), "%s is not in %v", pair, doc.Indicators)
+	assert.Equal(t, s.Ready == "1", doc.Up)
+	var pairs []string
+	for _, indicator := range doc.Indicators {
+		pairs = append(pairs, indicator.Name+"="+string(indicator.Status))
 	}
-	if s.secret != "-" {
-		assert.NotContains(t, fmt.Sprint(doc, err), s.secret)
+	s.AssertIndicators(t, pairs)
+	if s.Secret != "" {
+		assert.NotContains(t, fmt.Sprint(doc, err), s.Secret)
 	}
 	return doc
 }
 
 func TestSamples(t *testing.T) {
 	keyword := regexp.MustCompile(`(?i)"(status|components|details|checks|entries|name|healthy|up|down|ok|unhealthy|warn)"`)
-	for _, s := range samples(t) {
-		t.Run(s.file, func(t *testing.T) {
-			doc := s.check(t, s.body)
+	for _, s := range testenv.HealthSamples(t) {
+		t.Run(s.File, func(t *testing.T) {
+			doc := check(t, s, s.Body)
 			if doc.Format != "" {
-				forced, err := health.Parse(s.code, s.body, doc.Format)
+				forced, err := health.Parse(s.Code, s.Body, doc.Format)
 				require.NoError(t, err)
 				assert.Equal(t, doc, forced, "forced")
 			}
-			if len(s.body) > 0 {
-				s.check(t, []byte("\uFEFF"+strings.ReplaceAll(string(s.body), "\n", "\r\n")+"\r\n"))
+			if len(s.Body) > 0 {
+				check(t, s, []byte("\uFEFF"+strings.ReplaceAll(string(s.Body), "\n", "\r\n")+"\r\n"))
 			}
-			s.check(t, []byte(keyword.ReplaceAllStringFunc(string(s.body), strings.ToUpper)))
-			s.check(t, []byte(keyword.ReplaceAllStringFunc(string(s.body), strings.ToLower)))
+			check(t, s, []byte(keyword.ReplaceAllStringFunc(string(s.Body), strings.ToUpper)))
+			check(t, s, []byte(keyword.ReplaceAllStringFunc(string(s.Body), strings.ToLower)))
 		})
 	}
 }
 
 func TestEveryFormatHasASample(t *testing.T) {
 	var seen []string
-	for _, s := range samples(t) {
-		doc, _ := health.Parse(s.code, s.body, "")
+	for _, s := range testenv.HealthSamples(t) {
+		doc, _ := health.Parse(s.Code, s.Body, "")
 		seen = append(seen, doc.Format)
 	}
 	assert.Subset(t, seen, health.Formats())
@@ -221,9 +190,9 @@ func TestCleanName(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for i, s := range samples(f) {
-		f.Add(s.code, s.body, uint8(255))
-		f.Add(s.code, s.body, uint8(i%len(health.Formats())))
+	for i, s := range testenv.HealthSamples(f) {
+		f.Add(s.Code, s.Body, uint8(255))
+		f.Add(s.Code, s.Body, uint8(i%len(health.Formats())))
 	}
 	f.Fuzz(func(t *testing.T, code int, body []byte, choice uint8) {
 		formats := append(health.Formats(), "")
@@ -260,10 +229,10 @@ func requireFitForALabel(t *testing.T, name string) {
 }
 
 func BenchmarkParse(b *testing.B) {
-	all := samples(b)
-	s := all[slices.IndexFunc(all, func(s sample) bool { return s.file == "boot-error-detail-with-secret.json" })]
+	all := testenv.HealthSamples(b)
+	s := all[slices.IndexFunc(all, func(s testenv.HealthSample) bool { return s.File == "boot-error-detail-with-secret.json" })]
 	b.ReportAllocs()
 	for b.Loop() {
-		_, _ = health.Parse(s.code, s.body, "")
+		_, _ = health.Parse(s.Code, s.Body, "")
 	}
 }

@@ -42,7 +42,7 @@ func (w *watch) sweep() bool {
 	unchanged := true
 	for _, c := range round {
 		switch {
-		case w.health == nil || d.hung.resting() || time.Since(start) > w.client.pace.timeout || w.draining():
+		case w.health == nil || d.hung.resting() || time.Since(start) > w.client.pace.timeout || w.checkDraining():
 			return false
 		case c.busy || c.backoff.resting():
 			unchanged = false

@@ -48,7 +48,7 @@ func (w *watch) wantDetail() {
 
 func (w *watch) detailTurn() next {
 	d, pace := &w.detail, w.client.pace
-	if w.lastReadiness.gone() || w.draining() {
+	if w.lastReadiness.gone() || w.draining {
 		return next{period: pace.detail}
 	}
 	sweepsLeft := d.sweeps < sweepsBetweenReads && (d.sweeps == 0 || !d.incomplete)

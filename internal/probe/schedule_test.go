@@ -286,3 +286,26 @@ func TestWatchAndForget(t *testing.T) {
 		assert.Zero(t, r.count(""))
 	})
 }
+
+func TestHostileTargetsCostTheOthersNoProbe(t *testing.T) {
+	virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
+		services := make([]*sim.Service, 25)
+		for i := range services {
+			services[i] = sim.NewService(sim.Indicator{Name: "db"})
+			address := fmt.Sprintf("host-%d:80", i)
+			r.Add(address, services[i])
+			r.Watch(target.Target{ID: instance(address), Endpoints: target.Endpoints{Base: "http://" + address}})
+		}
+		r.pass(2 * time.Second)
+		for i, fault := range []sim.Fault{sim.Hanging, sim.Dripping, sim.Flooding, sim.GzipBomb, sim.Inventing} {
+			services[i].SetFault(fault)
+		}
+		r.pass(5 * time.Minute)
+		for _, costly := range services[:4] {
+			assert.Less(t, costly.Requests(readinessPath), 16)
+		}
+		for _, other := range services[4:] {
+			assert.Equal(t, 151, other.Requests(readinessPath))
+		}
+	})
+}

@@ -114,6 +114,7 @@ func (t *task) takeTurn() next {
 	if w.enter(w.lane, patience) {
 		defer w.lane.leave()
 	}
+	w.checkDraining()
 	if scheduled && w.prober.onStart != nil {
 		w.prober.onStart(time.Since(t.due))
 	}

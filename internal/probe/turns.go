@@ -21,7 +21,7 @@ func (w *watch) readinessTurn() next {
 		w.trafficTask.kick()
 		w.describe()
 		return next{}
-	case !w.lastReadiness.gone() && w.draining():
+	case !w.lastReadiness.gone() && w.draining:
 		w.drainTurn()
 		return next{period: pace.readiness, at: e.backoff.until}
 	case e.backoff.resting():
@@ -120,7 +120,7 @@ func (w *watch) livenessTurn() next {
 	if e == nil || e == w.main() {
 		return next{}
 	}
-	if !e.backoff.resting() && !w.draining() {
+	if !e.backoff.resting() && !w.draining {
 		w.probeLiveness()
 	}
 	if w.lastLiveness.notFound() {
@@ -164,7 +164,7 @@ func (w *watch) trafficTurn() next {
 	if e == nil {
 		return next{}
 	}
-	if !e.backoff.resting() && !w.draining() {
+	if !e.backoff.resting() && !w.draining {
 		w.probeTraffic()
 	}
 	return next{period: w.trafficPeriod(), at: e.backoff.until}

@@ -38,6 +38,9 @@ type watch struct {
 	format             string
 	structured, spring bool
 
+	// draining is as of the start of the latest turn.
+	draining bool
+
 	search searchState
 	detail detailState
 	drain  drainState
@@ -87,7 +90,10 @@ func (w *watch) reportAs(probe lifecycle.Probe, r *reading) {
 	w.report(r.at, fact)
 }
 
-func (w *watch) draining() bool { return w.prober.observer.State(w.id) == lifecycle.Draining }
+func (w *watch) checkDraining() bool {
+	w.draining = w.prober.observer.State(w.id) == lifecycle.Draining
+	return w.draining
+}
 
 // learn notes what a reading shows of the framework.
 func (w *watch) learn(r *reading) {
