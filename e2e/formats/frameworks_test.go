@@ -53,10 +53,16 @@ func (w watched) awaitIndicator(name, status string) {
 	w.AwaitValue(w.t, fmt.Sprintf(`avail_indicator_instances{indicator=%q,status=%q}`, name, status), 1)
 }
 
-// awaitStop expects the end of an announced stop, which is no drop.
-func (w watched) awaitStop(dropsBefore float64) {
+// restart starts the service again once its port is seen to be closed. That ends an announced stop, which is no drop.
+func (w watched) restart(start func(), dropsBefore float64) {
 	w.t.Helper()
-	w.awaitState("stopped", ".*")
+	before, _ := w.Value(`avail_probe_failures_total`)
+	testenv.Await(w.t, "the port to be closed", func() bool {
+		failures, _ := w.Value(`avail_probe_failures_total`)
+		return failures > before+5
+	})
+	start()
+	w.awaitState("ready", ".*")
 	w.AwaitValue(w.t, `avail_shutdowns_total{outcome="unknown"}`, 1)
 	w.AwaitValue(w.t, `avail_target_drops_total`, dropsBefore)
 }
@@ -74,13 +80,14 @@ func (w watched) pages() string {
 // fixture is a service whose checks are down while a file of their name exists in its folder.
 type fixture struct {
 	*testenv.Process
-	dir string
+	dir   string
+	again func()
 }
 
 func start(t *testing.T, program string, args ...string) fixture {
 	cmd := exec.Command(program, args...)
 	cmd.Dir = t.TempDir()
-	return fixture{testenv.Start(t, cmd), cmd.Dir}
+	return fixture{testenv.Start(t, cmd), cmd.Dir, func() { start(t, program, args...) }}
 }
 
 func (f fixture) fail(t *testing.T, check string) (mend func()) {
@@ -123,7 +130,7 @@ func TestQuarkus(t *testing.T) {
 	service.Signal(syscall.SIGTERM)
 	w.awaitState("draining", "stop_requested")
 	service.Signal(syscall.SIGKILL)
-	w.awaitStop(2)
+	w.restart(service.again, 2)
 }
 
 func TestNestJS(t *testing.T) {
@@ -152,20 +159,25 @@ func TestNestJS(t *testing.T) {
 	service.Signal(syscall.SIGTERM)
 	w.awaitState("draining", "stop_requested")
 	service.Signal(syscall.SIGKILL)
-	w.awaitStop(1)
+	w.restart(service.again, 1)
 }
 
-func TestGRPC(t *testing.T) {
-	t.Parallel()
-	address := testenv.FreeAddress(t)
-	w := watch(t, "grpc://"+address)
+func serveGRPC(t *testing.T, address string) (*grpc.Server, *health.Server) {
 	server, statuses := grpc.NewServer(), health.NewServer()
 	statuses.SetServingStatus("shop.Orders", healthpb.HealthCheckResponse_SERVING)
 	healthpb.RegisterHealthServer(server, statuses)
 	listener, err := net.Listen("tcp", address)
 	require.NoError(t, err)
 	go func() { _ = server.Serve(listener) }()
-	defer server.Stop()
+	t.Cleanup(server.Stop)
+	return server, statuses
+}
+
+func TestGRPC(t *testing.T) {
+	t.Parallel()
+	address := testenv.FreeAddress(t)
+	w := watch(t, "grpc://"+address)
+	server, statuses := serveGRPC(t, address)
 	w.awaitState("ready", ".*")
 	w.awaitIndicator("shop.Orders", "up")
 
@@ -180,5 +192,5 @@ func TestGRPC(t *testing.T) {
 	statuses.Shutdown()
 	w.awaitState("draining", "stop_requested")
 	server.GracefulStop()
-	w.awaitStop(1)
+	w.restart(func() { serveGRPC(t, address) }, 1)
 }

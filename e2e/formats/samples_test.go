@@ -58,7 +58,9 @@ func TestSamples(t *testing.T) {
 	for workload, s := range workloads {
 		t.Run(workload, func(t *testing.T) {
 			assert.Equal(t, s.Ready, cmp.Or(ready[workload], "unknown"))
-			s.AssertIndicators(t, indicators[workload])
+			if !strings.Contains(s.File, "shutting-down") { // The checks of a draining instance are not exported.
+				s.AssertIndicators(t, indicators[workload])
+			}
 			assert.False(t, s.Secret != "" && strings.Contains(pages, s.Secret), "%s leaks", s.Secret)
 		})
 	}

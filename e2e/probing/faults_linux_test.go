@@ -23,7 +23,7 @@ func fleet(t *testing.T, workload string, size int, indicators ...sim.Indicator)
 	var addresses []string
 	for range size {
 		service := sim.NewService(indicators...)
-		address, err := service.Listen(testenv.FreeAddress(t))
+		address, err := service.Listen("127.0.0.1:0")
 		require.NoError(t, err)
 		t.Cleanup(service.Close)
 		services, addresses = append(services, service), append(addresses, fmt.Sprintf("%q", address))

@@ -85,8 +85,9 @@ func (w *watch) gaps() []lifecycle.Note {
 		"The health document does not answer in time, and no check has been found to blame.",
 		"Give each check a timeout shorter than the job's.", "Follow the service's log, which names each check that takes over 10s.")
 	gap(w.detail.noMeters, "no_in_flight",
-		"Micrometer's meters are not open to us, so requests in flight during a drain are not known.",
-		"Add metrics or prometheus to management.endpoints.web.exposure.include.", "")
+		"Micrometer's meter of active requests is off or not open to us, so requests in flight during a drain are not known.",
+		"Add metrics or prometheus to management.endpoints.web.exposure.include. "+
+			"From Spring Boot 4.2, also set management.metrics.observations.include-active-long-task-timer=true.", "")
 	gap(w.given.Traffic != "" && w.traffic == nil, "traffic_port_proxied",
 		"A bare connection cannot go through the job's proxy, so the traffic port is not checked.",
 		"Add a path to traffic_port, as in 8080/livez.", "")

@@ -258,6 +258,21 @@ func TestInFlightLeavesOutOurOwnRequest(t *testing.T) {
 	}
 }
 
+func TestInFlightIsAskedAgainAfterASlowAnswer(t *testing.T) {
+	virtual(t, func(t *testing.T, r *rig, s *sim.Service) {
+		r.watch(bare)
+		r.pass(time.Minute)
+		r.serve(map[string]page{readinessPath: down, "*": {}})
+		r.locked(func() { r.state = lifecycle.Draining })
+		r.pass(10 * time.Second)
+		assert.Empty(t, facts[lifecycle.InFlight](r))
+		r.answerWith(nil)
+		s.SetInFlight(1)
+		r.pass(4 * time.Second)
+		assert.Contains(t, facts[lifecycle.InFlight](r), lifecycle.InFlight{Requests: 1})
+	})
+}
+
 func TestWatchAndForget(t *testing.T) {
 	virtual(t, func(t *testing.T, r *rig, s *sim.Service) {
 		r.watch(bare)
