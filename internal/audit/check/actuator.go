@@ -45,10 +45,6 @@ func (e *examination) checkDetails(ctx context.Context) {
 // checkExposure learns what is exposed from Actuator's index. To call such an endpoint could dump the heap or stop the service.
 func (e *examination) checkExposure(ctx context.Context) {
 	const what = "exposed endpoints"
-	if e.survey.Actuator == "" {
-		e.CannotTell(what, "Actuator's index was not found")
-		return
-	}
 	links, public := e.index(ctx, e.stranger), true
 	if links == nil && e.client != e.stranger {
 		links, public = e.index(ctx, e.client), false

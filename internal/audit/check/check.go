@@ -10,7 +10,6 @@ import (
 	"github.com/prometheus/common/config"
 
 	"github.com/availexporter/availexporter/internal/audit/finding"
-	"github.com/availexporter/availexporter/internal/health"
 	"github.com/availexporter/availexporter/internal/lifecycle"
 	"github.com/availexporter/availexporter/internal/probe"
 	"github.com/availexporter/availexporter/internal/target"
@@ -105,7 +104,8 @@ func (e *examination) whyUnreadable() error {
 	return fmt.Errorf("no health endpoint could be read (%s)%s", failure, hints[failure])
 }
 
-func (e *examination) isActuator() bool { return e.survey.Format == health.Actuator }
+// isActuator goes by more than the format, which other frameworks copy.
+func (e *examination) isActuator() bool { return e.survey.Actuator != "" }
 
 // url returns an endpoint's address with its query, which the survey leaves out for people.
 func (e *examination) url(p lifecycle.Probe) string {

@@ -54,7 +54,9 @@ func (s site) serve(t *testing.T) (url string) {
 		assert.NotRegexp(t, `env|heapdump|shutdown`, r.URL.Path)
 		body, private := strings.CutPrefix(s[r.URL.Path], "auth ")
 		body, unavailable := strings.CutPrefix(body, "503 ")
-		w.Header().Set("Content-Type", "application/vnd.spring-boot.actuator.v3+json")
+		if strings.HasPrefix(r.URL.Path, index) {
+			w.Header().Set("Content-Type", "application/vnd.spring-boot.actuator.v3+json")
+		}
 		switch {
 		case private && r.Header.Get("Authorization") == "":
 			w.WriteHeader(http.StatusUnauthorized)
@@ -180,6 +182,9 @@ func TestOtherFrameworksGetNoAdviceMeantForSpring(t *testing.T) {
 	for _, f := range subject.Findings {
 		assert.NotContains(t, f.Fix, "management.")
 	}
+	lookAlike := run(t, target.Endpoints{Base: site{"/health": up}.serve(t)}, patient)
+	assert.Empty(t, lookAlike.Error)
+	assert.Empty(t, lookAlike.Findings)
 }
 
 func TestAServiceThatCannotBeReadIsAnErrorAndNoFinding(t *testing.T) {

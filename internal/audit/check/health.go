@@ -96,6 +96,9 @@ func (e *examination) raise(f finding.Finding, otherFix string) {
 }
 
 func (e *examination) checkStatusCodes(ctx context.Context) {
+	if e.survey.Format == health.GRPC {
+		return
+	}
 	var wrong []string
 	judged := false
 	for _, p := range healthProbes {

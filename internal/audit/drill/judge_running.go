@@ -8,10 +8,10 @@ import (
 
 func (r *record) refusedThenAccepted() ruling {
 	yes, no := r.readiness(lifecycle.Yes), r.readiness(lifecycle.No)
-	switch {
-	case len(yes) == 0 && r.killed:
+	switch neverReady := len(yes) == 0 || r.settledAt.IsZero(); {
+	case neverReady && r.killed:
 		return fail("it was not ready after %s", r.StartTimeout)
-	case len(yes) == 0:
+	case neverReady:
 		return fail("it exited with code %d before it was ready", r.exitCode)
 	case len(no) == 0 || no[0].to.After(yes[0].to):
 		return notObserved("its first answer was already ready")

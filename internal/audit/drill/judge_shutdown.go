@@ -105,7 +105,7 @@ func (r *record) overdueRequestsEnded() ruling {
 	case len(unfinished) == 0:
 		return notObserved("no request outlasted it; name one that does with --hold-stuck")
 	case len(ended) < len(unfinished):
-		return notObserved("a request stayed open after the service had gone, as it may behind a proxy")
+		return notObserved("a request stayed open after the service had gone")
 	case r.gaveUp:
 		return pass("the service logged its timeout, and %s %s after SIGTERM", ended[0], between(r.termAt, ended[0].to))
 	case slices.ContainsFunc(ended, func(held request) bool { return !held.stuck }), ended[0].to.Sub(r.termAt) < r.Linger:

@@ -69,7 +69,7 @@ func TestVerdicts(t *testing.T) {
 		change   func(*record)
 	}{
 		{"refused_then_accepted", fail, "exited with code 1 before", func(r *record) { r.forget(1.5, 99); r.exitCode = 1 }},
-		{"refused_then_accepted", fail, "not ready after", func(r *record) { r.answers, r.killed = nil, true }},
+		{"refused_then_accepted", fail, "not ready after", func(r *record) { r.settledAt, r.killed = time.Time{}, true }},
 		{"refused_then_accepted", unseen, "already ready", func(r *record) { r.forget(0, 1.5) }},
 
 		{"not_ready_early", fail, "4s before its output", func(r *record) { r.startEndedFirst, r.startEndedAt = false, at(6) }},
@@ -111,7 +111,7 @@ func TestVerdicts(t *testing.T) {
 		{"overdue_requests_ended", unseen, "--hold-stuck", func(r *record) { r.held = r.held[:1] }},
 		{"overdue_requests_ended", unseen, "no sign of a timeout", func(r *record) { r.held[0].cut = true }},
 		{"overdue_requests_ended", unseen, "no sign of a timeout", func(r *record) { r.held[1].to = at(30.1) }},
-		{"overdue_requests_ended", unseen, "proxy", func(r *record) { r.held[1].abandoned = true }},
+		{"overdue_requests_ended", unseen, "stayed open", func(r *record) { r.held[1].abandoned = true }},
 
 		{"exited_within_budget", fail, "was killed", killed},
 		{"exited_within_budget", pass, "29.9s of 30s", func(r *record) { r.exitAt = at(59.9) }},

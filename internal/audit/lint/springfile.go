@@ -1,18 +1,14 @@
 package lint
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/magiconair/properties"
-	"go.yaml.in/yaml/v2"
 )
 
 var (
@@ -83,23 +79,6 @@ func yamlLayers(origin string, text []byte) ([]layer, error) {
 		layers = append(layers, l)
 	}
 	return layers, err
-}
-
-// yamlDocuments reads YAML 1.1, as both kubectl and Spring do.
-func yamlDocuments(text []byte) ([]any, error) {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	var documents []any
-	for {
-		var document any
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			return documents, nil
-		} else if err != nil {
-			return nil, err
-		}
-		if document != nil {
-			documents = append(documents, document)
-		}
-	}
 }
 
 func (l layer) flatten(name string, value any, origin string) {
