@@ -47,7 +47,7 @@ func Load(path string) (*Config, error) {
 func Parse(path string, text []byte) (*Config, error) {
 	config, err := parse(filepath.Dir(path), text)
 	if err != nil {
-		return nil, inFile(path, err)
+		return nil, inFile(path, text, err)
 	}
 	return config, nil
 }

@@ -115,6 +115,9 @@ func TestErrorsNameTheFileTheLineAndTheCause(t *testing.T) {
 		minimal + "  - static_configs: []":                             `line 5: a job needs a name`,
 		minimal + "alerts:\n  rules:\n    AvailNothing: {for: 1m}":     `line 7: `,
 		minimal + "---\njobs: []":                                      `line 6: a second YAML document`,
+		minimal + "        labels: {workload:orders}":                  `line 5: "workload:orders" is no label's name`,
+		minimal + "        labels: {__logfile__: a.log}":               `line 5: label "__logfile__" would do nothing`,
+		minimal + "    interval:\u00a02s":                              `line 5: a no-break space`,
 		"jobs:\n\t- name: shop":                                        `line 2: a tab`,
 	} {
 		_, err := load(t, text)

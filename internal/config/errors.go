@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -98,13 +99,13 @@ var rewordings = []struct {
 	{regexp.MustCompile(`(?s)cannot unmarshal .* into bool$`), `true or false is needed here`},
 	{regexp.MustCompile(`(?s)cannot unmarshal !!(map|seq) into (string|\w+\.(Secret|LabelValue|LabelName))$`), `a single value is needed here`},
 	{regexp.MustCompile(`(?s)cannot unmarshal .*`), `keys and values are needed here`},
-	{regexp.MustCompile(`found character that cannot start any token`), `a tab or another character that YAML does not allow here: indent with spaces`},
+	{regexp.MustCompile(`found character that cannot start any token`), "a tab, ` or @, which YAML does not allow here: indent with spaces, and leave out any code fence"},
 	{regexp.MustCompile(`(not a valid duration string: .*|unknown unit .*)`), `$1 (write one such as 500ms, 30s or 5m)`},
 }
 
-var linePrefix = regexp.MustCompile(`^(?:yaml: )?line (\d+): `)
+var linePrefix = regexp.MustCompile(`^(?:(?:yaml: )?line (\d+)|yaml): `)
 
-func inFile(path string, err error) error {
+func inFile(path string, text []byte, err error) error {
 	complaints := []string{err.Error()}
 	if several, ok := errors.AsType[*yaml.TypeError](err); ok {
 		complaints = several.Errors
@@ -116,9 +117,15 @@ func inFile(path string, err error) error {
 		}
 		place := path
 		if match := linePrefix.FindStringSubmatch(complaint); match != nil {
-			place, complaint = path+": line "+match[1], complaint[len(match[0]):]
+			complaint = complaint[len(match[0]):]
+			if match[1] != "" {
+				place += ": line " + match[1]
+			}
 		}
 		all = append(all, fmt.Errorf("%s: %s", place, logging.Redact(complaint)))
+	}
+	if before, _, found := bytes.Cut(text, []byte("\u00a0")); found {
+		all = append(all, fmt.Errorf("%s: line %d: a no-break space, which YAML does not take for a space", path, 1+bytes.Count(before, []byte("\n"))))
 	}
 	return errors.Join(all...)
 }

@@ -21,6 +21,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/availexporter/availexporter/internal/kube"
+	"github.com/availexporter/availexporter/internal/target"
 )
 
 // Sources are a job's ways to find targets off Kubernetes.
@@ -90,11 +91,27 @@ func (j *Job) checkSources(node *yaml.Node) error {
 	}
 	template := j.Template()
 	for _, static := range j.Static {
+		for name := range static.Labels {
+			if err := j.checkLabelName(name); err != nil {
+				return errorAt(mentionedIn(node, err.Error()), err)
+			}
+		}
 		for _, address := range static.Targets {
 			if _, _, err := template.Build(static.labelsOf(address.value)); err != nil {
 				return errorAt(cmp.Or(address.node, node), err)
 			}
 		}
+	}
+	return nil
+}
+
+// checkLabelName catches the slips that YAML lets through, such as {workload:orders}.
+func (j *Job) checkLabelName(name string) error {
+	if strings.ContainsAny(name, ":= \u00a0") {
+		return fmt.Errorf("%q is no label's name: write name: value, with a space after the colon", name)
+	}
+	if strings.HasPrefix(name, "__") && len(j.Relabel) == 0 && !slices.Contains(target.Overrides, name) {
+		return fmt.Errorf("label %q would do nothing: those that do are %s", name, strings.Join(target.Overrides, ", "))
 	}
 	return nil
 }

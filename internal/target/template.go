@@ -37,6 +37,12 @@ const (
 	LabelMinInstances   = "__min_instances__"
 )
 
+// Overrides lists every label with __ in front that has a meaning.
+var Overrides = []string{
+	model.SchemeLabel, LabelTarget, LabelLogFile, LabelHealthPath, LabelReadinessPath, LabelLivenessPath,
+	LabelTrafficPort, LabelFormat, LabelStartBudget, LabelPlatformBudget, LabelAppBudget, LabelMinInstances,
+}
+
 // Template turns the labels that discovery found into a target of one job.
 type Template struct {
 	Job        string
