@@ -19,6 +19,7 @@ func condition() string {
 		"warning": {
 			instances(".+") + " < " + desired + " unless " + deploying + " == 1",
 			"increase(" + of("avail_target_drops_total") + "[15m]) > 2.5",
+			"increase(" + of("avail_target_broken_total") + "[15m]) > 0",
 			"time() - " + of("avail_last_shutdown_timestamp_seconds", `outcome=~"killed|late|aborted|failed"`) + " < 15 * 60",
 			of("avail_indicator_instances", `status=~"down|degraded"`, `indicator!~"livenessState|readinessState"`) + " > 0",
 		},
@@ -55,7 +56,7 @@ func fleet() board {
 				{
 					kind: rows, title: "Workloads, worst first", width: 15, unit: units.Short, levels: conditions, toWorkload: true,
 					description: "Outage: none ready. Degraded: an instance is out and that was not meant, or a drain is over budget. " +
-						"Warning: an instance is missing or flapping, an indicator is down, or a shutdown went wrong in the last 15 minutes. " +
+						"Warning: an instance is missing or an indicator is down; or, in the last 15 minutes, one flapped, broke or stopped badly. " +
 						"Unseen: a state is unknown. Changing: a deploy, a start or an announced stop.",
 					queries: []query{
 						{"condition", condition()},

@@ -50,7 +50,7 @@ func TestConditions(t *testing.T) {
 		want   string
 	}{
 		"all ready":      {states{ready, ready}, nil, "healthy"},
-		"scaled to zero": {nil, nil, "healthy; scaled to zero"},
+		"scaled to zero": {nil, nil, "healthy"},
 		"vanished":       {nil, func(w *lifecycle.WorkloadStatus) { w.Desired = 1 }, "outage; no instance is listed"},
 		"a rollout": {states{ready, draining, starting}, func(w *lifecycle.WorkloadStatus) { w.Deploying = true },
 			"changing; deploy under way; 1 draining; 1 starting"},
@@ -63,8 +63,12 @@ func TestConditions(t *testing.T) {
 		"some down":        {states{ready, refusing, broken}, nil, "degraded; 1 broken; 1 refusing"},
 		"one missing":      {states{ready}, func(w *lifecycle.WorkloadStatus) { w.Desired = 2 }, "warning; 1 instance missing"},
 		"flapping":         {states{ready}, dips(time.Minute, 3), "warning; flapping: orders-0"},
-		"flapped long ago": {states{ready}, dips(14*time.Minute, 3), "healthy"},
-		"dips explained":   {states{ready}, dips(time.Minute, 2), "healthy"},
+		"flapped long ago": {states{ready}, dips(15*time.Minute, 3), "healthy"},
+		"dips explained":   {states{ready}, dips(time.Minute, 0), "healthy"},
+		"two dips":         {states{ready}, dips(time.Minute, 2), "healthy; dropped out lately: orders-0"},
+		"just mended": {states{ready}, func(w *lifecycle.WorkloadStatus) {
+			w.Instances[0].History = []lifecycle.Span{{State: broken, Since: ago(time.Hour)}, {State: ready, Since: ago(time.Minute)}}
+		}, "warning; broken lately: orders-0"},
 		"an overrun":       {states{ready}, shutdown(lifecycle.OutcomeKilled, 90*time.Second), "warning; a shutdown overran 1m 30s ago (killed)"},
 		"a failed stop":    {states{ready}, shutdown(lifecycle.OutcomeFailed, time.Minute), "warning; a shutdown failed 1m ago"},
 		"an old overrun":   {states{ready}, shutdown(lifecycle.OutcomeKilled, time.Hour), "healthy"},

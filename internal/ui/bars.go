@@ -9,7 +9,7 @@ import (
 )
 
 // windows are the lengths of timeline on offer.
-var windows = []time.Duration{2 * time.Minute, 15 * time.Minute, time.Hour, 6 * time.Hour, maxWindow}
+var windows = []time.Duration{time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour, 6 * time.Hour, maxWindow}
 
 // fittingWindow is the shortest window that holds every instance's history, and an hour at most.
 func fittingWindow(workloads []workload, now time.Time) time.Duration {

@@ -37,7 +37,9 @@ func newFleet(snapshot lifecycle.Snapshot, journal []lifecycle.Entry) *fleet {
 	for i := range snapshot.Workloads {
 		f.workloads = append(f.workloads, newWorkload(&snapshot.Workloads[i], snapshot.Time))
 	}
-	slices.SortStableFunc(f.workloads, func(a, b workload) int { return cmp.Compare(a.Condition, b.Condition) })
+	slices.SortStableFunc(f.workloads, func(a, b workload) int {
+		return cmp.Or(cmp.Compare(a.Condition, b.Condition), cmp.Compare(len(b.Remarks), len(a.Remarks)))
+	})
 	for i, e := range journal {
 		if e.Kind == lifecycle.EntryTransition {
 			f.transitions[lifecycle.InstanceID{WorkloadID: e.WorkloadID, Target: e.Target}] = &journal[i]

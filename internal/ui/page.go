@@ -38,9 +38,8 @@ type page struct {
 
 type card struct {
 	workload
-	Rows     []row
-	MoreRows int
-	// Gaps and Findings are set in detail only.
+	Rows           []row
+	MoreRows       int
 	Gaps, Findings []note
 }
 
@@ -59,6 +58,7 @@ type drain struct {
 // note is said once for all the instances that it is about.
 type note struct {
 	lifecycle.Note
+	// About is empty where that is all of them.
 	About string
 }
 
@@ -79,38 +79,31 @@ func newPage(f *fleet, q query) page {
 	p.Drains, p.MoreDrains = head(drains(found, f.time), drainsOnPage)
 	p.Entries, p.MoreEntries = head(q.entries(f.journal), entriesOnPage)
 	if p.Detail && len(found) == 1 {
-		p.addDetail(f, found[0])
-	} else {
-		p.addOverview(f, found)
+		var instances []*lifecycle.InstanceStatus
+		instances, p.Paging = nearestPage(found[0].Shown, q.page, instancesInDetail)
+		p.Cards = []card{p.card(f, found[0], instances)}
+		return p
+	}
+	found, p.Paging = nearestPage(found, q.page, workloadsOnOverview)
+	for _, w := range found {
+		instances, more := head(w.Shown, instancesOnOverview)
+		c := p.card(f, w, instances)
+		c.MoreRows = more
+		p.Cards = append(p.Cards, c)
 	}
 	return p
 }
 
-func (p *page) addOverview(f *fleet, found []workload) {
-	found, p.Paging = nearestPage(found, p.Query.page, workloadsOnOverview)
-	for _, w := range found {
-		shown, more := head(w.Shown, instancesOnOverview)
-		p.Cards = append(p.Cards, card{workload: w, Rows: p.rows(f, w, shown), MoreRows: more})
-	}
-}
-
-func (p *page) addDetail(f *fleet, w workload) {
-	var shown []*lifecycle.InstanceStatus
-	shown, p.Paging = nearestPage(w.Shown, p.Query.page, instancesInDetail)
-	p.Cards = []card{{
+func (p *page) card(f *fleet, w workload, instances []*lifecycle.InstanceStatus) card {
+	c := card{
 		workload: w,
-		Rows:     p.rows(f, w, shown),
-		Gaps:     notes(shown, func(i *lifecycle.InstanceStatus) []lifecycle.Note { return i.Survey.Gaps }),
-		Findings: notes(shown, func(i *lifecycle.InstanceStatus) []lifecycle.Note { return i.Findings }),
-	}}
-}
-
-func (p *page) rows(f *fleet, w workload, instances []*lifecycle.InstanceStatus) []row {
-	var rows []row
-	for _, i := range instances {
-		rows = append(rows, row{i, f.evidence(w.WorkloadID, i), timeline(i.History, p.Now, p.Window)})
+		Gaps:     notes(instances, func(i *lifecycle.InstanceStatus) []lifecycle.Note { return i.Survey.Gaps }),
+		Findings: notes(instances, func(i *lifecycle.InstanceStatus) []lifecycle.Note { return i.Findings }),
 	}
-	return rows
+	for _, i := range instances {
+		c.Rows = append(c.Rows, row{i, f.evidence(w.WorkloadID, i), timeline(i.History, p.Now, p.Window)})
+	}
+	return c
 }
 
 // headline sums up workloads that are sorted worst first.
@@ -172,7 +165,6 @@ func notes(instances []*lifecycle.InstanceStatus, of func(*lifecycle.InstanceSta
 		}
 	}
 	for n := range all {
-		all[n].About = "every instance shown"
 		if about := slices.Compact(targets[all[n].Note]); len(about) < len(instances) {
 			all[n].About = some(about, instancesInDetail)
 		}

@@ -81,7 +81,7 @@ func TestTimelineKeepsAShortDipVisible(t *testing.T) {
 	page := get(t, handlerOf(nil, w), "/")
 	assert.Equal(t, []string{"ready 0.00 50.00 4", "ready 50.03 49.97 4", "refusing 50.00 0.60 18"}, all(segments, page))
 	assert.Contains(t, page, "refusing (indicator_down) from 11:30:00 UTC, for 1s")
-	assert.Contains(t, all(segments, get(t, handlerOf(nil, w), "/?window=6h")), "starting 50.00 16.67 10")
+	assert.Contains(t, all(segments, get(t, handlerOf(nil, w), "/?window=6h")), "starting 50.00 16.67 9")
 }
 
 func TestDrainsShowTheirBudgetsMostUrgentFirst(t *testing.T) {
@@ -109,10 +109,11 @@ func TestAWorkloadsPageShowsEndpointsAndWhatIsNotVisible(t *testing.T) {
 	page := text(get(t, handlerOf(nil, w), ordersPage))
 	for _, want := range []string{
 		"readiness http://orders/ready", "endpoints none in use yet",
-		"No log. (every instance shown) Set __log_file__.", "No liveness. (orders-1) Turn probes on.", "No preStop hook. (orders-1)",
+		"No log. Set __log_file__.", "No liveness. (orders-1) Turn probes on.", "No preStop hook. (orders-1)",
 	} {
 		assert.Contains(t, page, want)
 	}
+	assert.Contains(t, text(get(t, handlerOf(nil, w), "/")), "2 things not visible 1 fault in the pod's spec")
 }
 
 func TestTextStaysTextAndLinksStayRelative(t *testing.T) {

@@ -48,12 +48,18 @@ func (r *remarks) add(c condition, format string, args ...any) {
 	*r = append(*r, remark{c, fmt.Sprintf(format, args...)})
 }
 
+func (r *remarks) name(c condition, what string, names []string) {
+	if len(names) > 0 {
+		r.add(c, "%s: %s", what, some(names, namesInRemark))
+	}
+}
+
 // remarksOn returns what an engineer should know of a workload, worst first.
 func remarksOn(w workload, now time.Time) []remark {
 	r := remarks{}
 	r.capacity(w)
 	r.states(w)
-	r.flapping(w, now)
+	r.pastFaults(w, now)
 	r.shutdowns(w, now)
 	r.indicators(w)
 	slices.SortStableFunc(r, func(a, b remark) int { return cmp.Compare(a.Condition, b.Condition) })
@@ -64,8 +70,7 @@ func (r *remarks) capacity(w workload) {
 	listed := len(w.Instances)
 	allUnknown := listed > 0 && w.states[lifecycle.Unknown] == listed
 	switch {
-	case w.Desired == 0:
-		r.add(healthy, "scaled to zero")
+	case w.Desired == 0: // Scaled to zero on purpose.
 	case w.Ready() == 0 && w.OutageExcused:
 		r.add(changing, "no instance is ready yet, as expected")
 	case listed == 0:
@@ -94,16 +99,22 @@ func (r *remarks) states(w workload) {
 	}
 }
 
-func (r *remarks) flapping(w workload, now time.Time) {
-	var targets []string
+// pastFaults names the instances whose state now does not tell the whole story.
+func (r *remarks) pastFaults(w workload, now time.Time) {
+	var flapping, broke, dropped []string
 	for _, i := range w.Shown {
-		if recentDrops(i, now) >= flappingDrops {
-			targets = append(targets, i.Target)
+		switch drops := recentDrops(i, now); {
+		case drops >= flappingDrops:
+			flapping = append(flapping, i.Target)
+		case i.State != lifecycle.Broken && recentlyBroken(i, now):
+			broke = append(broke, i.Target)
+		case !i.State.Down() && drops > 0:
+			dropped = append(dropped, i.Target)
 		}
 	}
-	if len(targets) > 0 {
-		r.add(warning, "flapping: %s", some(targets, namesInRemark))
-	}
+	r.name(warning, "flapping", flapping)
+	r.name(warning, "broken lately", broke)
+	r.name(healthy, "dropped out lately", dropped)
 }
 
 // recentDrops leaves out falls that an announcement explained later, by capping them at the drops counted.
@@ -115,6 +126,15 @@ func recentDrops(i *lifecycle.InstanceStatus, now time.Time) uint64 {
 		}
 	}
 	return min(falls, i.Drops)
+}
+
+func recentlyBroken(i *lifecycle.InstanceStatus, now time.Time) bool {
+	for n := 1; n < len(i.History); n++ {
+		if i.History[n-1].State == lifecycle.Broken && now.Sub(i.History[n].Since) < recently {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *remarks) shutdowns(w workload, now time.Time) {
@@ -153,8 +173,6 @@ func (r *remarks) indicators(w workload) {
 				}
 			}
 		}
-		if len(names) > 0 {
-			r.add(warning, "indicator %s: %s", status, some(slices.Sorted(maps.Keys(names)), namesInRemark))
-		}
+		r.name(warning, "indicator "+string(status), slices.Sorted(maps.Keys(names)))
 	}
 }

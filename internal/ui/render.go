@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -41,6 +42,7 @@ var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 	"parameter": func(d time.Duration) string { return model.Duration(d).String() },
 	"add":       func(a, b int) int { return a + b },
 	"link":      workloadLink,
+	"hasPrefix": strings.HasPrefix,
 	"meaning":   meaningOf,
 	"roughly":   roughly,
 	"latency":   latency,
