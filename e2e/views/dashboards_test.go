@@ -1,0 +1,60 @@
+package views
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/availexporter/availexporter/internal/grafanatest"
+	"github.com/availexporter/availexporter/internal/testenv"
+)
+
+func TestWorkloadDashboardsThroughIncidents(t *testing.T) {
+	t.Parallel()
+	testenv.Tool(t, "prometheus")
+	eu := startCluster(t, "eu", 2,
+		"shop/orders-1", "shop/orders-2", "shop/orders-3", "shop/search-1", "shop/search-2", "shop/reports-1", "shop/reports-2",
+		"shop/cart.v2-1", "shop/cart.v2-2", "shop/stock-1", "shop/mail-1", "bank/payments-1", "bank/payments-2", "bank/ledger-1")
+	us := startCluster(t, "us", 1, "shop/orders-1", "shop/orders-2")
+	// The alerts on a state wait for an hour or not at all, so the same ones fire however long this takes.
+	alerts := testenv.RuleFile(t, `{rules: {
+		AvailNoReadyInstances: {for: 1s}, AvailLivenessBroken: {for: 1h}, AvailUnexpectedRefusing: {for: 1h}, AvailInstanceUnreachable: {for: 1h},
+		AvailDeployStuck: {disabled: true}, AvailCapacityLow: {disabled: true}}}`)
+	p := testenv.StartPrometheus(t, testenv.PrometheusOptions{Targets: append(eu.scrapeTargets(), us.scrapeTargets()...), RuleFiles: []string{alerts}})
+	p.AwaitResult(t, `sum(avail_indicator_instances{indicator="db", status="up"}) == 14 + 13 + 2`)
+	p.AwaitResult(t, `count(avail_indicator_duration_seconds_count{indicator="db"}) == 8 + 7 + 1`)
+
+	start := scraped(t, p, `job="availexporter"`)
+	playIncidents(t, p, eu, us)
+	p.AwaitResult(t, `count(ALERTS{alertstate="firing"}) >= 3`)
+	end := scraped(t, p, `job="availexporter"`)
+
+	workloads := []string{"cart.v2", "ledger", "mail", "orders", "payments", "reports", "search", "stock"}
+	for uid, want := range map[string]screen{"avail-fleet": fleetShows(start, end), "avail-workload": workloadShows(start, end), "avail-shutdowns": shutdownsShows(start, end)} {
+		t.Run(uid, func(t *testing.T) {
+			v := open(t, uid, p, start, end)
+			assert.Equal(t, []string{"eu", "us"}, v.options(t, "cluster", nil))
+			assert.Equal(t, []string{"bank", "shop"}, v.options(t, "namespace", nil))
+			assert.Equal(t, []string{"shop"}, v.options(t, "namespace", grafanatest.Choice{"cluster": {"us"}}))
+			assert.Equal(t, workloads, v.options(t, "workload", grafanatest.Choice{"namespace": {"bank", "shop"}}))
+			assert.Equal(t, []string{"ledger", "payments"}, v.options(t, "workload", grafanatest.Choice{"namespace": {"bank"}}))
+
+			everything := grafanatest.Choice{}
+			if uid == "avail-workload" {
+				everything["workload"] = workloads
+			}
+			all := v.screen(t, everything)
+			assertShows(t, want, all)
+
+			one := func(cluster, workload string) screen {
+				return v.screen(t, grafanatest.Choice{"cluster": {cluster}, "workload": {workload}})
+			}
+			orders, cart, ordersInUS := one("eu", "orders"), one("eu", "cart.v2"), one("us", "orders")
+			several := v.screen(t, grafanatest.Choice{"cluster": {"eu", "us"}, "namespace": {"shop"}, "workload": {"orders", "cart.v2"}})
+			assertAddsUp(t, several, orders, cart, ordersInUS)
+			assertAddsUp(t, all, several,
+				v.screen(t, grafanatest.Choice{"namespace": {"bank"}, "workload": workloads}),
+				v.screen(t, grafanatest.Choice{"workload": {"mail", "reports", "search", "stock"}}))
+		})
+	}
+}

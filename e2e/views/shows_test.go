@@ -1,0 +1,127 @@
+package views
+
+import (
+	"maps"
+	"time"
+)
+
+// What the dashboards must show after playIncidents, with every variable at All.
+
+func during(start, end time.Time) between {
+	return between{float64(start.UnixMilli()), float64(end.UnixMilli())}
+}
+
+func with(s screen, more screen) screen {
+	maps.Copy(s, more)
+	return s
+}
+
+func sharedShows(start, end time.Time) screen {
+	lately := between{0, end.Sub(start).Seconds()}
+	return screen{
+		"Out, not meant": {"": 3},
+		"Out, as meant":  {"": 3},
+		"Overruns":       {"": 1},
+		"Firing alerts": {
+			"AvailNoReadyInstances eu bank ledger":  "critical",
+			"AvailReadinessFlapping eu shop search": "warning",
+			"AvailShutdownOverrun eu shop reports":  "warning",
+		},
+		"Instances that are not ready": {
+			"eu bank ledger ledger-1 refusing indicator_down":        lately,
+			"eu bank payments payments-1 broken self_reported":       lately,
+			"eu shop cart.v2 cart.v2-1 unreachable connection_reset": lately,
+			"eu shop mail mail-1 unknown unauthorized":               lately,
+			"eu shop orders orders-2 draining deploy":                lately,
+			"eu shop reports reports-1 stopped exited":               lately,
+			"us shop orders orders-2 stopped exited":                 lately,
+		},
+		"annotation Shutdown overruns": {"eu shop/reports Shutdown overrun: killed": during(start, end)},
+	}
+}
+
+func fleetShows(start, end time.Time) screen {
+	const table = "Workloads, worst first: "
+	return with(sharedShows(start, end), screen{
+		"Outages": {"": 1},
+		"Unknown": {"": 1}, // Not stock, which one replica can see.
+		"Deploys": {"": 1},
+		table + "condition": {
+			"eu bank ledger": "outage", "eu bank payments": "degraded", "eu shop cart.v2": "degraded",
+			"eu shop search": "warning", "eu shop reports": "warning", "eu shop mail": "unseen",
+			"eu shop orders": "changing", "us shop orders": "changing", "eu shop stock": "healthy",
+		},
+		table + "ready":     {"eu shop orders": 2, "eu shop search": 2, "eu bank ledger": 0, "eu shop mail": 0, others: 1},
+		table + "desired":   {"eu shop orders": 3, "eu bank ledger": 1, "eu shop mail": 1, "eu shop stock": 1, others: 2},
+		table + "not meant": {"eu bank ledger": 1, "eu bank payments": 1, "eu shop cart.v2": 1, others: 0},
+		table + "meant":     {"eu shop orders": 1, "eu shop reports": 1, "us shop orders": 1, others: 0},
+		table + "unknown":   {"eu shop mail": 1, others: 0},
+
+		"Out, not meant, by state": {"refusing": 1, "broken": 1, "unreachable": 1},
+		"Out, as meant, by state":  {"starting": 0, "draining": 1, "stopped": 2},
+		"Drops":                    {"eu shop/search": 3, "us shop/orders": 2, "eu bank/ledger": 1, "eu bank/payments": 1, "eu shop/cart.v2": 1},
+
+		"Deploys under way: ready":    {"eu shop orders": 2},
+		"Deploys under way: desired":  {"eu shop orders": 3},
+		"Deploys under way: starting": {"eu shop orders": 0},
+		"Deploys under way: draining": {"eu shop orders": 1},
+	})
+}
+
+func workloadShows(start, end time.Time) screen {
+	// The check sleeps for 20 ms, and the exporter gives up after a minute.
+	dbLatency := between{0.02, 60}
+	return with(sharedShows(start, end), screen{
+		"Ready":   {"": 9},
+		"Desired": {"": 16},
+		"Drops":   {"": 8},
+		"State of each instance": {
+			"eu orders orders-1":     "ready draining stopped starting ready",
+			"eu orders orders-2":     "ready draining",
+			"eu reports reports-1":   "ready draining stopped",
+			"eu payments payments-1": "ready broken",
+			"eu ledger ledger-1":     "ready refusing",
+			"eu cart.v2 cart.v2-1":   "ready unreachable",
+			"eu mail mail-1":         "ready unknown",
+			"eu orders orders-3":     "ready",
+			// A scrape may or may not catch a dip, and the replica that cannot see stock may be the only one scraped.
+			others: like(`^ready( (refusing|unknown) ready)*( draining)?( stopped)?$`),
+		},
+		"Transitions by reason": {
+			"draining: deploy": 2, "draining: stop_requested": 2, "stopped: exited": 3, "starting: restarted": 1,
+			"ready: started": 1, "ready: recovered": 5, "refusing: self_reported": 5, "refusing: indicator_down": 1,
+			"broken: self_reported": 1, "unreachable: connection_reset": 1, "unknown: unauthorized": 1,
+		},
+		"Drops by instance": {
+			"eu search search-1": 3, "us orders orders-1": 2, "eu ledger ledger-1": 1, "eu payments payments-1": 1, "eu cart.v2 cart.v2-1": 1,
+		},
+		"Restarts by reason":                  {"crash": 1},
+		"Indicator status":                    {"eu ledger db": "up down", "eu search db": "up", "eu mail db": "up absent", others: like(`^up`)},
+		"Indicator latency, mean":             {"eu orders db": dbLatency, others: positive},
+		"Indicator latency, slowest instance": {"eu orders db": dbLatency, others: positive},
+		"Indicator timeouts":                  {}, // See TestExporterDashboard.
+		"Probe latency, mean":                 {"eu orders readiness": dbLatency, others: positive},
+		"Probes with no usable answer":        {"eu mail readiness": between{0.01, 6}, "eu search readiness": 0, "eu ledger readiness": 0, others: between{0, 6}},
+		"annotation Deploys":                  {"eu shop/orders Deploy": 1},
+	})
+}
+
+func shutdownsShows(start, end time.Time) screen {
+	left := between{3600 - end.Sub(start).Seconds(), 3600}
+	return screen{
+		"Draining":                     {"": 1},
+		"Shutdowns":                    {"": 3},
+		"Overruns":                     {"": 1},
+		"End not seen":                 {"": 1},
+		"Budget left now":              {"eu shop orders orders-2 platform": left},
+		"Budget left":                  {"eu orders orders-2 platform": left},
+		"Requests in flight":           {"eu orders orders-2": 4},
+		"Outcomes":                     {"clean": 1, "killed": 1, "unknown": 1},
+		"Outcomes by workload":         {"eu shop orders clean": 1, "eu shop reports killed": 1, "us shop orders unknown": 1},
+		"Latest overruns":              {"eu shop reports killed": during(start, end)},
+		"Share of the budget used":     {"eu shop/orders": 0.01},
+		"Duration, mean":               {"eu shop orders": 3, "eu shop reports": between{2, end.Sub(start).Seconds()}, "us shop orders": between{2, end.Sub(start).Seconds()}},
+		"Time in each phase, mean":     {"eu shop orders drain": 2, "eu shop orders flush": 1},
+		"annotation Shutdown overruns": sharedShows(start, end)["annotation Shutdown overruns"],
+	}
+}
