@@ -198,6 +198,7 @@ func TestADrainGetsOnlyCheapProbes(t *testing.T) {
 			s.Update(func(s *sim.Script) { s.NoProbes, s.InFlight = noProbes, 3 })
 			r.watch(bare)
 			r.pass(time.Minute)
+			r.pass(time.Minute)
 			assert.Zero(t, r.count(meter+".active"))
 
 			r.locked(func() { r.state = lifecycle.Draining })

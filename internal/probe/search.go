@@ -33,7 +33,11 @@ type searchState struct {
 }
 
 func (w *watch) endpointFor(given target.Endpoint) *endpoint {
-	return w.known(newEndpoint(given, w.given.Format))
+	e := newEndpoint(given, w.given.Format)
+	if e != nil && !e.fromSpec && e.lastSegment() == "readyz" && e.url.RawQuery == "" {
+		e.url.RawQuery = "verbose" // Without it the checks are listed only when one fails.
+	}
+	return w.known(e)
 }
 
 // known returns the endpoint in use with the same URL, if there is one, so that one URL has one gate.

@@ -75,7 +75,7 @@ func TestSearch(t *testing.T) {
 		},
 		"a named document that is missing": {named("/status"), map[string]page{"/health": ok}, "- - /status", "unreadable not_found"},
 		"a named document that is none":    {named("/status"), map[string]page{"*": html}, "- - /status", "unreadable bad_response"},
-		"a named readiness endpoint":       {named("/readyz"), map[string]page{"/readyz": ok, "/livez": ok}, "/readyz /livez -", "yes"},
+		"a named readiness endpoint":       {named("/readyz"), map[string]page{"/readyz?verbose": ok, "/livez": ok}, "/readyz /livez -", "yes"},
 		"the status code alone": {
 			target.Endpoints{Base: base, Health: target.Endpoint{URL: base + "/"}, Format: "status_code"}, map[string]page{"*": html}, "- - /", "yes",
 		},

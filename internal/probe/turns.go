@@ -2,8 +2,10 @@ package probe
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
+	"github.com/availexporter/availexporter/internal/health"
 	"github.com/availexporter/availexporter/internal/lifecycle"
 )
 
@@ -107,11 +109,18 @@ func (w *watch) reportReadiness(r *reading) {
 		w.reportAs(lifecycle.ProbeHealth, r)
 	default:
 		w.reportAs(lifecycle.ProbeReadiness, r)
-		// With no document of its own, the checks that readiness lists are all there are.
-		if w.health == nil && r.answered() && len(r.Indicators)+len(w.lastHealth.Indicators) > 0 {
-			w.lastHealth = *r
-			w.reportAs(lifecycle.ProbeHealth, r)
+		if w.health == nil && r.answered() {
+			w.reportListedChecks(*r)
 		}
+	}
+}
+
+// reportListedChecks makes up for the lack of a full document: the checks that the probes list are all there are.
+func (w *watch) reportListedChecks(r reading) {
+	r.Indicators = health.Merge(slices.Concat(r.Indicators, w.lastLiveness.Indicators))
+	if len(r.Indicators)+len(w.lastHealth.Indicators) > 0 {
+		w.lastHealth = r
+		w.reportAs(lifecycle.ProbeHealth, &r)
 	}
 }
 
