@@ -26,7 +26,7 @@ type Settings struct {
 	DashboardURL string `yaml:"dashboard_url,omitempty"`
 	// Interval is the time between evaluations. Zero leaves it to Prometheus.
 	Interval model.Duration `yaml:"interval,omitempty"`
-	// Hold is how long the last observation stands when scrapes are lost. The default is 2m.
+	// Hold is how long the last observation stands when scrapes are lost. The default is 2m30s.
 	Hold model.Duration `yaml:"hold,omitempty"`
 	// PrometheusRuleLabels go on the PrometheusRule object, for the operator's ruleSelector.
 	PrometheusRuleLabels map[string]string `yaml:"prometheus_rule_labels,omitempty"`
@@ -75,7 +75,10 @@ func (s Settings) parseSelector() ([]string, error) {
 	}
 	var matchers []string
 	for _, m := range parsed {
-		if err := checkLabelName(m.Name, nil); err != nil {
+		if m.Name == "namespace" || m.Name == "workload" {
+			return nil, fmt.Errorf("the exporter's own metrics have no %s, so it would seem to be down: to leave out workloads, use overrides", m.Name)
+		}
+		if err := checkLabelName(m.Name, ownLabels); err != nil {
 			return nil, err
 		}
 		matchers = append(matchers, m.String())
@@ -83,7 +86,7 @@ func (s Settings) parseSelector() ([]string, error) {
 	return matchers, nil
 }
 
-func (s Settings) hold() time.Duration { return cmp.Or(time.Duration(s.Hold), 2*time.Minute) }
+func (s Settings) hold() time.Duration { return cmp.Or(time.Duration(s.Hold), 150*time.Second) }
 
 // labels returns what a workload must have for o to match it.
 func (o Override) labels() map[string]string {

@@ -63,7 +63,8 @@ func checkLabelName(name string, taken []string) error {
 
 func (s Settings) checkKeepLabels() error {
 	for _, name := range s.KeepLabels {
-		if err := checkLabelName(name, ownLabels); err != nil {
+		// Keeping instance would give each replica of the exporter an alert of its own.
+		if err := checkLabelName(name, append([]string{"instance"}, ownLabels...)); err != nil {
 			return err
 		}
 	}
@@ -99,8 +100,8 @@ func checkBaseURL(text string) error {
 }
 
 func (s Settings) checkHold() error {
-	if s.hold() < 2*time.Duration(s.Interval) {
-		return fmt.Errorf("%s must be at least twice the interval, %s", model.Duration(s.hold()), s.Interval)
+	if s.hold() <= 2*time.Duration(s.Interval) {
+		return fmt.Errorf("%s must be more than twice the interval, %s", model.Duration(s.hold()), s.Interval)
 	}
 	return nil
 }

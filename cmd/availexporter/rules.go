@@ -1,5 +1,80 @@
 package main
 
-import "github.com/alecthomas/kingpin/v2"
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
 
-func addRules(*kingpin.Application, commands) {}
+	"github.com/alecthomas/kingpin/v2"
+
+	"github.com/availexporter/availexporter/internal/config"
+	"github.com/availexporter/availexporter/rules"
+)
+
+var ruleFiles = map[string]string{
+	"rules":          rules.RulesFile,
+	"prometheusrule": rules.PrometheusRuleFile,
+	"alertmanager":   rules.AlertmanagerFile,
+	"resilience":     rules.ResilienceFile,
+}
+
+func addRules(app *kingpin.Application, cmds commands) {
+	cmd := app.Command("rules", `Generate the alert rules and an Alertmanager example from the alerts: settings.
+
+Examples:
+
+	availexporter rules --config.file=availexporter.yml --output.dir=rules
+	availexporter rules --print=prometheusrule | kubectl apply -f -`)
+	configFile := cmd.Flag("config.file", "Configuration to take alerts: and keep_labels from. Without it, the defaults apply.").PlaceHolder("FILE").String()
+	dir := cmd.Flag("output.dir", "Write every file into this folder.").PlaceHolder("DIR").String()
+	printed := cmd.Flag("print", "Print one file: rules, prometheusrule, alertmanager or resilience. Without --output.dir, rules is the default.").
+		PlaceHolder("FILE").Enum(slices.Sorted(maps.Keys(ruleFiles))...)
+
+	cmds[cmd.FullCommand()] = func(_ context.Context, log *slog.Logger) error {
+		settings, err := alertSettings(*configFile)
+		if err != nil {
+			return err
+		}
+		files, err := rules.Generate(settings)
+		if err != nil {
+			return err
+		}
+		if *dir != "" {
+			if err := writeFiles(log, *dir, files); err != nil || *printed == "" {
+				return err
+			}
+		}
+		_, err = os.Stdout.Write(files[ruleFiles[cmp.Or(*printed, "rules")]])
+		return err
+	}
+}
+
+// alertSettings returns the defaults where no file is named.
+func alertSettings(configFile string) (rules.Settings, error) {
+	if configFile == "" {
+		return rules.Settings{}, nil
+	}
+	loaded, err := config.Load(configFile)
+	if err != nil {
+		return rules.Settings{}, err
+	}
+	return loaded.Alerts, nil
+}
+
+func writeFiles(log *slog.Logger, dir string, files map[string][]byte) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		path := filepath.Join(dir, name)
+		if err := os.WriteFile(path, files[name], 0o644); err != nil {
+			return err
+		}
+		log.Info("wrote", "file", path)
+	}
+	return nil
+}

@@ -130,14 +130,19 @@ func runLengths(values []string) string {
 	return strings.Join(runs, " ")
 }
 
-// checks asks, at the end, for how many evaluations each alert fired. One too many, or another alert, fails.
+// checks asks, at the end, when each alert first fired and which still do.
+// It leaves out when they resolved, as Prometheus 2 keeps the first sample of a range and 3 does not.
 func (v *view) checks() []promtoolCheck {
 	end := (v.story.end + v.shift).Truncate(evaluationInterval)
-	check := promtoolCheck{At: model.Duration(end), Expr: `count_over_time(ALERTS{alertstate="firing"}[1d])`, Samples: []map[string]any{}}
+	began := promtoolCheck{At: model.Duration(end), Expr: `min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])`}
+	goOn := promtoolCheck{At: model.Duration(end), Expr: `timestamp(ALERTS{alertstate="firing"})`}
+	slices.SortFunc(v.episodes, func(a, b *episode) int { return labels.Compare(a.labels, b.labels) })
 	for _, e := range v.episodes {
-		set := labels.NewBuilder(e.labels).Del("cluster").Set("alertstate", "firing").Labels()
-		check.Samples = append(check.Samples, map[string]any{"labels": set.String(), "value": int((e.last-e.from)/evaluationInterval) + 1})
+		set := labels.NewBuilder(e.labels).Del("cluster").Set("alertstate", "firing").Labels().String()
+		began.Samples = append(began.Samples, map[string]any{"labels": set, "value": (e.from + v.shift).Seconds()})
+		if e.last+v.shift == end {
+			goOn.Samples = append(goOn.Samples, map[string]any{"labels": set, "value": end.Seconds()})
+		}
 	}
-	slices.SortFunc(check.Samples, func(a, b map[string]any) int { return strings.Compare(a["labels"].(string), b["labels"].(string)) })
-	return []promtoolCheck{check}
+	return []promtoolCheck{began, goOn}
 }

@@ -1,0 +1,19 @@
+rule_files: [../rules/availexporter.rules.yml]
+evaluation_interval: 1m
+tests:
+  - name: one shutdown uses 80%, and the next 90%
+    interval: 1m
+    input_series:
+      - series: 'avail_shutdown_budget_used_max_ratio{namespace="shop", workload="orders"}'
+        values: 0.8 0.8 0.9 stale
+    alert_rule_test:
+      - {eval_time: 1m, alertname: AvailDrainBudgetLow, exp_alerts: []}
+      - eval_time: 2m
+        alertname: AvailDrainBudgetLow
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, workload: orders}
+            exp_annotations:
+              summary: A shutdown came close to its budget.
+              description: A recent shutdown of shop/orders used 90% of its budget.
+              runbook_url: docs/runbooks/AvailDrainBudgetLow.md
+      - {eval_time: 5m, alertname: AvailDrainBudgetLow, exp_alerts: []}

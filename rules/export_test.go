@@ -1,0 +1,25 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/common/model"
+)
+
+// DefaultsTable lists every alert and its settings in Markdown.
+func DefaultsTable() string {
+	table := "| Alert | Meaning | `severity` | `for` | `window` | `threshold` |\n|---|---|---|---|---|---|\n"
+	duration := func(d time.Duration) string { return strings.TrimPrefix(model.Duration(d).String(), "0s") }
+	for _, a := range slices.Concat(alerts, resilienceAlerts) {
+		var threshold string
+		if a.threshold > 0 {
+			threshold = fmt.Sprint(a.threshold)
+		}
+		table += fmt.Sprintf("| [%[1]s](runbooks/%[1]s.md) | %s | %s | %s | %s | %s |\n",
+			a.name, a.summary, a.severity, duration(a.lasts), duration(a.window), threshold)
+	}
+	return table
+}
