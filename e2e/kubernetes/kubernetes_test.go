@@ -53,6 +53,7 @@ var scenarios = map[string]func(*scenario){
 	"permission": missingPermission,
 	"restarted":  restartedExporter,
 	"chart":      chartIsAccepted,
+	"start-page": startPage,
 	"readyz":     apiServerAsATarget,
 }
 

@@ -2,9 +2,12 @@ package kubernetes
 
 import (
 	"fmt"
+	"os/exec"
+	"regexp"
 	"strings"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/availexporter/availexporter/internal/testenv"
@@ -121,4 +124,17 @@ func reusedNameAndAddress(s *scenario) {
 	s.sees(is("avail_shutdowns_total", 3))
 	s.createPod("heir", template)
 	s.ends([]fact{is(`avail_target_ready{workload="heir"}`, 1), is("avail_instances", 1), is("avail_instances_desired", 1), is("avail_shutdowns_total", 3)})
+}
+
+// startPage runs the commands by which the manual causes a first alert.
+func startPage(s *scenario) {
+	page := string(read(s.T, "../../docs/start-kubernetes.md"))
+	commands := regexp.MustCompile("(?s)kubectl run .*?\n```").FindString(page)
+	require.NotEmpty(s, commands)
+	prelude := fmt.Sprintf(`kubectl() { %q --namespace=%s --cache-dir=%q "$@"; }; `, testenv.Tool(s, "kubectl"), s.namespace, s.TempDir())
+	// Its wait gives up after 30 seconds, which a slow machine may need.
+	commands = strings.NewReplacer("```", "", "kubectl wait", "kubectl wait --timeout=3m").Replace(commands)
+	s.world.Run(s.T, exec.Command("sh", "-ec", prelude+commands))
+	s.ends(steady(0), shutdowns(1, "stop_requested", "killed"))
+	s.alerted("AvailShutdownOverrun")
 }

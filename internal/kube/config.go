@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/common/config"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/util/homedir"
 )
 
 // Config is a job's `kubernetes:` section.
@@ -36,8 +37,11 @@ func (c Config) Validate() error {
 	return nil
 }
 
-// SetDirectory makes a relative kubeconfig_file relative to dir.
+// SetDirectory makes a relative kubeconfig_file relative to dir, and ~/ the home folder.
 func (c *Config) SetDirectory(dir string) {
+	if rest, atHome := strings.CutPrefix(c.KubeconfigFile, "~/"); atHome {
+		dir, c.KubeconfigFile = homedir.HomeDir(), rest
+	}
 	c.KubeconfigFile = config.JoinDir(dir, c.KubeconfigFile)
 }
 

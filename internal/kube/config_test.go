@@ -23,6 +23,15 @@ func TestValidate(t *testing.T) {
 	assert.ErrorContains(t, Config{LabelSelector: "tier: web"}.Validate(), "label_selector")
 }
 
+func TestKubeconfigPath(t *testing.T) {
+	t.Setenv("HOME", "/home/user")
+	for written, want := range map[string]string{"": "", "k": "/etc/a/k", "/k": "/k", "~/.kube/config": "/home/user/.kube/config"} {
+		config := Config{KubeconfigFile: written}
+		config.SetDirectory("/etc/a")
+		assert.Equal(t, want, config.KubeconfigFile)
+	}
+}
+
 func TestCredentials(t *testing.T) {
 	const kubeconfig = `current-context: c
 contexts: [{name: c, context: {cluster: c, user: u}}]

@@ -69,12 +69,15 @@ func (c *container) readStatus(status *corev1.ContainerStatus) {
 	if ended == nil {
 		return
 	}
-	if c.down = status.State.Running == nil; c.down {
-		c.ends++
-	}
 	c.lastEnd = &end{startedAt: ended.StartedAt.Time, finishedAt: ended.FinishedAt.Time, oom: ended.Reason == "OOMKilled"}
-	if ended.Reason != "ContainerStatusUnknown" {
+	lost := ended.Reason == "ContainerStatusUnknown"
+	if !lost {
 		c.lastEnd.code = new(int(ended.ExitCode))
+	}
+	c.down = status.State.Running == nil
+	// The count has risen already if the next container has been created, or the last one was lost.
+	if c.down && !lost && (status.State.Terminated != nil || ended.ContainerID == status.ContainerID) {
+		c.ends++
 	}
 }
 

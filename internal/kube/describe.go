@@ -65,7 +65,7 @@ func (d describer) describe(p *pod, owner ref, ownerAnnotations map[string]strin
 	}
 
 	// HTTP goes only to a port that is known to speak it: a database would take it for an attack.
-	readdressed := !strings.HasSuffix(built.Endpoints.Base, "://"+found[model.AddressLabel])
+	readdressed := built.Endpoints.Base != "http://"+found[model.AddressLabel]
 	speaksHTTP := app.usualRequest().isHTTP() || s["port"] != "" || s["scheme"] != "" || readdressed
 	built.Endpoints = endpointsOf(built.Endpoints, app, cmp.Or(p.ip, noIP), speaksHTTP)
 	probed := s.flag("probe", true) && d.probePods

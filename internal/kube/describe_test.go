@@ -80,7 +80,7 @@ func TestEndpoints(t *testing.T) {
 		},
 		"Istio": {
 			containers: `{name: app, readinessProbe: {httpGet: {path: /app-health/app/readyz, port: 15020}}}, {name: istio-proxy, env: [{name: ISTIO_KUBE_APP_PROBERS,
-			  value: '{"/app-health/app/readyz":{"httpGet":{"path":"/manage/health/readiness","port":8081,"scheme":"HTTP"},"timeoutSeconds":1}}'}]}`,
+      value: '{"/app-health/app/readyz":{"httpGet":{"path":"/manage/health/readiness","port":8081,"scheme":"HTTP"},"timeoutSeconds":1}}'}]}`,
 			want: target.Endpoints{
 				Base: "http://127.0.0.9:8081", Health: target.Endpoint{URL: "http://127.0.0.9:8081/manage/health"},
 				Readiness: target.Endpoint{URL: "http://127.0.0.9:15020/app-health/app/readyz", FromSpec: true, Proxied: true},

@@ -55,11 +55,8 @@ func (t *tracker) settle(now time.Time, f *family) {
 	t.retire(dropped)
 
 	t.waiting.Delete(f.ref)
-	switch {
-	case f.deploying || f.lingers():
+	if f.deploying || f.lingers() {
 		t.waiting.Insert(f.ref)
-	case len(f.instances) == 0 && len(f.claims) == 0 && len(f.sets) == 0:
-		delete(t.families, f.ref)
 	}
 }
 

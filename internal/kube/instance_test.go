@@ -104,12 +104,27 @@ func TestRestartIsToldOnceAndAtOnce(t *testing.T) {
 	b.see(p).hears("p restarted at 20 for crash")
 	p = with(p, backingOff)
 	b.see(p).hears()
+	created := with(p, func(p *corev1.Pod) {
+		p.Status.ContainerStatuses[0].RestartCount, p.Status.ContainerStatuses[0].ContainerID = 1, "next"
+	})
 	p = with(p, runningAgain)
-	b.see(p).hears()
+	b.see(created, p).hears()
 
 	// Two more that show in one update.
 	b.see(with(p, runningAgain, ended(90, 137, "OOMKilled"), backingOff, runningAgain)).
 		hears("p restarted at 90 for unknown", "p restarted at 90 for oom")
+}
+
+func TestLostContainerIsOneRestart(t *testing.T) {
+	b, p := lonePod(t)
+	lost := with(p, merged(t, `status: {containerStatuses: [{name: app, restartCount: 1, state: {running: null, waiting: {reason: ContainerCreating}},
+      lastState: {terminated: {reason: ContainerStatusUnknown, exitCode: 137}}}]}`))
+	b.see(lost).hears("p restarted now for unknown")
+	p = with(p, runningAgain)
+	b.see(p).hears()
+
+	// Here too the kubelet has raised the count already.
+	b.see(with(p, runningAgain, ended(9, 137, "ContainerStatusUnknown"))).hears("p restarted at 9 for unknown")
 }
 
 func TestOnlyAnEventBlamesLiveness(t *testing.T) {

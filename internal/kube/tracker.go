@@ -93,8 +93,16 @@ func (t *tracker) revisit(now time.Time) {
 
 func (t *tracker) settleChanged(now time.Time) {
 	for owner := range t.changed {
-		if f := t.families[owner]; f != nil && t.isOpen(owner.namespace) {
+		f := t.families[owner]
+		if f == nil {
+			continue
+		}
+		if t.isOpen(owner.namespace) {
 			t.settle(now, f)
+		}
+		if len(f.instances) == 0 && len(f.claims) == 0 && len(f.sets) == 0 && t.controllers[owner] == nil {
+			delete(t.families, owner)
+			t.waiting.Delete(owner)
 		}
 	}
 	t.changed = sets.New[ref]()

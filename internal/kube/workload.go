@@ -43,8 +43,37 @@ func (t *tracker) claim(now time.Time, f *family) (dropped []lifecycle.WorkloadI
 
 // claimsOf gives the owner's count to the workload that its template would be in. Any other wants just the pods it has.
 func (t *tracker) claimsOf(now time.Time, f *family) map[lifecycle.WorkloadID]claim {
-	claims := map[lifecycle.WorkloadID]claim{}
-	live := 0
+	claims, live := f.claimsOfPods(now)
+	for id, old := range f.claims {
+		if _, hasPods := claims[id]; !hasPods && !f.disowned && old.outlasts(now) {
+			old.Desired, old.lingering = 0, true
+			claims[id] = old
+		}
+	}
+	if f.owner != nil {
+		if home := t.describe(f, f.owner.template); home != nil {
+			c := claims[home.ID.WorkloadID]
+			if elsewhere := live - c.Desired; elsewhere == 0 || c.Desired > 0 {
+				c.Policy, c.Desired, c.lingering = home.Listing.Policy, max(f.owner.desired-elsewhere, 0), false
+				claims[home.ID.WorkloadID] = c
+			}
+		}
+	}
+	for id, c := range claims {
+		c.Job, c.Deploying = t.describer.template.Job, f.deploying
+		if f.owner != nil {
+			c.Recreate, c.CreatedAt = f.owner.recreate, f.owner.CreationTimestamp.Time
+		} else {
+			c.Desired = max(c.Desired, c.Policy.MinInstances)
+		}
+		claims[id] = c
+	}
+	return claims
+}
+
+// claimsOfPods also counts the family's live pods, watched or not.
+func (f *family) claimsOfPods(now time.Time) (claims map[lifecycle.WorkloadID]claim, live int) {
+	claims = map[lifecycle.WorkloadID]claim{}
 	for in := range f.instances {
 		if in.live() {
 			live++
@@ -52,7 +81,7 @@ func (t *tracker) claimsOf(now time.Time, f *family) map[lifecycle.WorkloadID]cl
 		if !in.watched() {
 			continue
 		}
-		id, listing := in.wanted.ID.WorkloadID, in.wanted.Listing
+		id, listing := in.wanted.ID.WorkloadID, &in.wanted.Listing
 		c, known := claims[id]
 		if !known {
 			c.keepUntil = f.claims[id].keepUntil
@@ -67,36 +96,12 @@ func (t *tracker) claimsOf(now time.Time, f *family) map[lifecycle.WorkloadID]cl
 		}
 		claims[id] = c
 	}
-	for id, old := range f.claims {
-		if _, known := claims[id]; !known && !f.disowned && (now.Before(old.keepUntil) || old.Policy.MinInstances > 0 && !old.keepUntil.IsZero()) {
-			old.Desired, old.lingering = 0, true
-			claims[id] = old
-		}
-	}
-	for id, c := range claims {
-		if f.owner == nil {
-			c.Desired = max(c.Desired, c.Policy.MinInstances)
-		}
-		claims[id] = c
-	}
+	return claims, live
+}
 
-	if f.owner != nil {
-		if home := t.describe(f, f.owner.template); home != nil {
-			c := claims[home.ID.WorkloadID]
-			if elsewhere := live - c.Desired; elsewhere == 0 || c.Desired > 0 {
-				c.Policy, c.Desired, c.lingering = home.Listing.Policy, max(f.owner.desired-elsewhere, 0), false
-				claims[home.ID.WorkloadID] = c
-			}
-		}
-	}
-	for id, c := range claims {
-		c.Job, c.Deploying = t.describer.template.Job, f.deploying
-		if f.owner != nil {
-			c.Recreate, c.CreatedAt = f.owner.recreate, f.owner.CreationTimestamp.Time
-		}
-		claims[id] = c
-	}
-	return claims
+// outlasts reports whether the claim holds without any pod. One whose pods were only ever disowned does not.
+func (c claim) outlasts(now time.Time) bool {
+	return now.Before(c.keepUntil) || c.Policy.MinInstances > 0 && !c.keepUntil.IsZero()
 }
 
 func (f *family) lingers() bool {

@@ -93,7 +93,7 @@ func (c *container) start() {
 	}
 	r := &run{ended: make(chan struct{})}
 	cmd.Dir, cmd.Stdout, cmd.Stderr = c.worker.kubelet.dir, &r.log, &r.log
-	started := metav1.Now()
+	started, id := metav1.Now(), fmt.Sprintf("test://%s-%s-%d", c.worker.pod.UID, c.spec.Name, c.status.RestartCount)
 	if err := cmd.Start(); err != nil {
 		c.worker.kubelet.t.Errorf("kubelet: %v", err)
 	}
@@ -101,7 +101,7 @@ func (c *container) start() {
 	go func() {
 		defer close(r.ended)
 		_ = cmd.Wait()
-		r.end = &corev1.ContainerStateTerminated{ExitCode: 128, Reason: "Error", StartedAt: started, FinishedAt: metav1.Now()}
+		r.end = &corev1.ContainerStateTerminated{ContainerID: id, ExitCode: 128, Reason: "Error", StartedAt: started, FinishedAt: metav1.Now()}
 		if cmd.ProcessState == nil {
 			return
 		}
@@ -117,7 +117,7 @@ func (c *container) start() {
 	}()
 	c.current.Store(r)
 	c.status.State = corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: started}}
-	c.wasReady, c.failures = false, 0
+	c.status.ContainerID, c.wasReady, c.failures = id, false, 0
 }
 
 func (c *container) noteEnd() {
