@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -55,37 +57,31 @@ func keyIn(mapping *yaml.Node, name string) *yaml.Node {
 	return mapping
 }
 
-// mentionedIn follows the keys and values that a complaint names, to the innermost.
+// mentionedIn finds what a complaint is about: a text that it quotes, else the innermost key that it names.
 func mentionedIn(node *yaml.Node, complaint string) *yaml.Node {
-	if found := mentioned(node, complaint); found != nil {
-		return found
-	}
-	return node
+	return cmp.Or(quotedIn(node, complaint), namedKeyIn(node, complaint), node)
 }
 
-func mentioned(node *yaml.Node, complaint string) *yaml.Node {
-	if node == nil {
-		return nil
-	}
-	if node.Kind == yaml.ScalarNode && strings.Contains(complaint, fmt.Sprintf("%q", node.Value)) {
+func quotedIn(node *yaml.Node, complaint string) *yaml.Node {
+	if node == nil || node.Kind == yaml.ScalarNode && strings.Contains(complaint, strconv.Quote(node.Value)) {
 		return node
 	}
-	var byKey *yaml.Node
-	for n, child := range node.Content {
-		isKey := node.Kind == yaml.MappingNode && n%2 == 0
-		if isKey && regexp.MustCompile(`\b`+regexp.QuoteMeta(child.Value)+`\b`).MatchString(complaint) {
-			if inner := mentioned(node.Content[n+1], complaint); inner != nil {
-				return inner
-			}
-			byKey = cmp.Or(byKey, child)
-		}
-	}
 	for _, child := range node.Content {
-		if byKey == nil {
-			byKey = mentioned(child, complaint)
+		if found := quotedIn(child, complaint); found != nil {
+			return found
 		}
 	}
-	return byKey
+	return nil
+}
+
+func namedKeyIn(node *yaml.Node, complaint string) *yaml.Node {
+	words := strings.FieldsFunc(complaint, func(r rune) bool { return strings.ContainsRune(" .,:[]", r) })
+	for n := 0; node != nil && node.Kind == yaml.MappingNode && n < len(node.Content); n += 2 {
+		if key := node.Content[n]; slices.Contains(words, key.Value) {
+			return cmp.Or(namedKeyIn(node.Content[n+1], complaint), key)
+		}
+	}
+	return nil
 }
 
 // rewordings turn the YAML library's talk of Go types into talk of the file. Values are left out, as they may be secret.

@@ -16,6 +16,10 @@ func (l failureLog) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelError || l.Handler.Enabled(ctx, level)
 }
 
+func (l failureLog) WithAttrs(attrs []slog.Attr) slog.Handler {
+	return failureLog{l.Handler.WithAttrs(attrs), l.onFailure}
+}
+
 func (l failureLog) Handle(ctx context.Context, record slog.Record) error {
 	if record.Level >= slog.LevelError {
 		l.onFailure()

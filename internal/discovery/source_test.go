@@ -175,6 +175,12 @@ func TestConsul(t *testing.T) {
 	).awaitTargets(map[string]bool{"orders/192.0.2.1:8080": false})
 }
 
+func TestConsulsFailuresAreCounted(t *testing.T) {
+	t.Parallel()
+	r := run(t, "", `consul_sd_configs: [{server: "`+testenv.FreeAddress(t)+`", datacenter: dc, services: [orders]}]`)
+	r.await("a failure", func() bool { return r.failures.Load() > 0 })
+}
+
 func TestEureka(t *testing.T) {
 	t.Parallel()
 	run(t, "", `eureka_sd_configs: [{server: "http://`+registry(t)+`/eureka"}]
