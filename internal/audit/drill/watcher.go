@@ -87,9 +87,10 @@ func (w *watcher) takeAnswer(a answer) {
 }
 
 func (w *watcher) takeEntry(entry lifecycle.Entry) {
-	if entry.Kind == lifecycle.EntryTransition {
+	switch entry.Kind {
+	case lifecycle.EntryTransition:
 		w.write(fmt.Sprintf("state: %s (%s)", entry.State, entry.Reason))
-	} else if entry.Kind == lifecycle.EntryShutdown {
+	case lifecycle.EntryShutdown:
 		w.outcome = entry.Outcome
 	}
 }
