@@ -1,0 +1,102 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/availexporter/availexporter/internal/sim"
+)
+
+const costTargets = 1000
+
+const blackboxConfig = `
+modules:
+  health:
+    prober: http
+    timeout: 1m
+    http: {preferred_ip_protocol: ip4, fail_if_body_not_matches_regexp: ['^\{"status":"UP"']}
+`
+
+// cost compares the CPU that it takes to know, once a second, whether a target is ready.
+// All else that availexporter does meanwhile, such as liveness, timing indicators and serving scrapes, is charged to those probes.
+func (b *bench) cost(ctx context.Context) error {
+	peer, err := b.blackboxCost(ctx)
+	if err != nil {
+		return err
+	}
+	b.add("CPU a probe, blackbox_exporter with a body regex", "", false, "%.0f µs", peer*1e6)
+	for _, c := range []struct {
+		name, what string
+		script     sim.Script
+	}{
+		{"cost-probes", "services with readiness endpoints", sim.Script{}},
+		{"cost-document", "the full document on every probe", sim.Script{NoProbes: true}},
+	} {
+		e, err := b.startExporter(ctx, costTargets, c.script, "interval: 1s")
+		if err != nil {
+			return err
+		}
+		u, err := b.measure(ctx, e, c.name, b.window, scrapeInterval)
+		e.stop()
+		if err != nil {
+			return err
+		}
+		const made = "avail_probe_duration_seconds_count"
+		kind := map[bool]string{false: `probe="readiness"`, true: `probe="health"`}[c.script.NoProbes]
+		probes := sum(u.last, made, kind) - sum(u.first, made, kind)
+		ours := u.cpu / probes
+		b.add("CPU a probe, 1,000 targets at 1 s: "+c.what, "at most 1/8 of that", ours <= peer/8,
+			"%.0f µs, 1/%.1f; %.2f requests a probe", ours*1e6, peer/ours, u.requests/probes)
+	}
+	return nil
+}
+
+// blackboxCost asks for each target once a second, evenly spread as Prometheus does, and returns the CPU seconds a probe.
+func (b *bench) blackboxCost(ctx context.Context) (float64, error) {
+	program, err := tool("blackbox_exporter")
+	if err != nil {
+		return 0, err
+	}
+	f, err := startFleet(ctx, costTargets, sim.Script{NoProbes: true})
+	if err != nil {
+		return 0, err
+	}
+	defer f.close()
+	s, err := b.start(ctx, program, blackboxConfig)
+	if err != nil {
+		return 0, err
+	}
+	defer s.stop()
+
+	var probes atomic.Int64
+	scrapers, scraping := errgroup.WithContext(ctx)
+	start, cpu := time.Now(), s.cpu()
+	for i, address := range f.addresses {
+		scrapers.Go(func() error {
+			for due := time.Duration(i) * time.Second / costTargets; due < b.window && time.Since(start) < b.window; due += time.Second {
+				if err := sleep(scraping, time.Until(start.Add(due))); err != nil {
+					return err
+				}
+				result, err := s.get(scraping, fmt.Sprintf("/probe?module=health&target=http://%s/actuator/health", address))
+				if err != nil {
+					return err
+				}
+				if !bytes.Contains(result, []byte("\nprobe_success 1")) {
+					return errors.New("a probe of blackbox_exporter failed")
+				}
+				probes.Add(1)
+			}
+			return nil
+		})
+	}
+	err = scrapers.Wait()
+	return (s.cpu() - cpu) / float64(probes.Load()), err
+}

@@ -1,0 +1,127 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/availexporter/availexporter/internal/sim"
+)
+
+const scrapeInterval = 15 * time.Second
+
+// exporter is availexporter with the fleet that it watches.
+type exporter struct {
+	*server
+	fleet *fleet
+	// allSeen is the time from its start until the last target became ready.
+	allSeen time.Duration
+}
+
+// startExporter returns once every target is ready.
+func (b *bench) startExporter(ctx context.Context, targets int, script sim.Script, settings string, flags ...string) (*exporter, error) {
+	f, err := startFleet(ctx, targets, script)
+	if err != nil {
+		return nil, err
+	}
+	s, err := b.start(ctx, filepath.Join(b.dir, "availexporter"), f.config(settings), append(flags, "--web.enable-pprof")...)
+	if err != nil {
+		f.close()
+		return nil, err
+	}
+	e := &exporter{server: s, fleet: f}
+	// Scraping would slow the start that we time, so first wait for the fleet to have been asked.
+	for _, service := range f.services {
+		if err == nil {
+			err = await(ctx, 100*time.Millisecond, func() bool { return service.Requests("/actuator/health") > 0 })
+		}
+	}
+	if err == nil {
+		err = await(ctx, time.Second, func() bool { return e.noteAllSeen(ctx) })
+	}
+	if err != nil {
+		e.stop()
+		return nil, fmt.Errorf("waiting for %d targets to be ready: %w", targets, err)
+	}
+	return e, nil
+}
+
+func (e *exporter) noteAllSeen(ctx context.Context) bool {
+	metrics, _ := e.get(ctx, "/metrics")
+	ready := 0
+	for line := range bytes.Lines(metrics) {
+		if bytes.HasPrefix(line, []byte("avail_target_state_since")) && bytes.Contains(line, []byte(`state="ready"`)) {
+			since, _ := strconv.ParseFloat(string(bytes.Fields(line)[1]), 64)
+			ready, e.allSeen = ready+1, max(e.allSeen, time.UnixMilli(int64(since*1000)).Sub(e.started))
+		}
+	}
+	return ready == len(e.fleet.addresses)
+}
+
+func (e *exporter) stop() {
+	e.server.stop()
+	e.fleet.close()
+}
+
+// usage is what an exporter did in one window.
+type usage struct {
+	seconds, cpu, requests float64
+	// first and last are the scrapes at its ends.
+	first, last []byte
+}
+
+func (u usage) cores() float64 { return u.cpu / u.seconds }
+
+// onTime is the share of probes that started within a bucket's bound of their time.
+func (u usage) onTime(bound string) float64 {
+	const lateness = "availexporter_probe_lateness_seconds"
+	increase := func(name, pattern string) float64 { return sum(u.last, name, pattern) - sum(u.first, name, pattern) }
+	return increase(lateness+"_bucket", `le="`+bound+`"`) / increase(lateness+"_count", "")
+}
+
+// measure scrapes at an interval for one window. It fails if a probe does, since failing could be cheaper.
+func (b *bench) measure(ctx context.Context, e *exporter, name string, window, interval time.Duration) (u usage, err error) {
+	if u.first, err = e.get(ctx, "/metrics"); err != nil {
+		return u, err
+	}
+	var profiling sync.WaitGroup
+	defer profiling.Wait()
+	if b.profiles != "" {
+		profiling.Go(func() { b.profile(ctx, e, name, window) })
+	}
+	start, cpu, requests := time.Now(), e.cpu(), e.fleet.requests.Load()
+	for due := interval; due < window+interval; due += interval {
+		if err = sleep(ctx, time.Until(start.Add(due))); err != nil {
+			return u, err
+		}
+		if u.last, err = e.get(ctx, "/metrics"); err != nil {
+			return u, err
+		}
+	}
+	u.seconds, u.cpu, u.requests = time.Since(start).Seconds(), e.cpu()-cpu, float64(e.fleet.requests.Load()-requests)
+	if failed := sum(u.last, "avail_probe_failures_total", "") - sum(u.first, "avail_probe_failures_total", ""); failed > 0 {
+		return u, fmt.Errorf("%.0f probes failed", failed)
+	}
+	return u, nil
+}
+
+func (b *bench) profile(ctx context.Context, e *exporter, name string, window time.Duration) {
+	profile, err := e.get(ctx, fmt.Sprintf("/debug/pprof/profile?seconds=%.0f", window.Seconds()))
+	if err == nil {
+		err = os.MkdirAll(b.profiles, 0o750)
+	}
+	if err == nil {
+		err = os.WriteFile(filepath.Join(b.profiles, name+".pprof"), profile, 0o600)
+	}
+	if err != nil {
+		log.Println("no profile:", err)
+	}
+}

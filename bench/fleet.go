@@ -1,0 +1,85 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/availexporter/availexporter/internal/sim"
+)
+
+const instancesPerWorkload = 10
+
+// indicators make an Actuator document of about 700 bytes.
+var indicators = []sim.Indicator{
+	{Name: "db", Details: `{"database":"PostgreSQL","validationQuery":"isValid()"}`},
+	{Name: "diskSpace", Details: `{"total":64000000000,"free":21000000000,"threshold":10485760,"path":"/opt/services/orders/.","exists":true}`},
+	{Name: "mail", Details: `{"location":"mail.internal.example:587"}`},
+	{Name: "rabbit", Details: `{"version":"4.1.3"}`},
+	{Name: "redis", Details: `{"version":"8.0.2"}`},
+	{Name: "search", Details: `{"cluster_name":"orders","number_of_nodes":3,"number_of_data_nodes":3,"active_primary_shards":12,"active_shards":24,"unassigned_shards":0}`},
+}
+
+// fleet is a number of services, each at a loopback address of its own.
+type fleet struct {
+	addresses []string
+	services  map[string]*sim.Service
+	requests  atomic.Int64
+	server    *http.Server
+}
+
+// startFleet has one listener for all, as one each would take half of a process's 20,000 descriptors.
+// It is bound to the loopback device, so nothing else can reach it.
+func startFleet(ctx context.Context, size int, script sim.Script) (*fleet, error) {
+	loopbackOnly := net.ListenConfig{KeepAlive: -1, Control: func(_, _ string, conn syscall.RawConn) (err error) {
+		if failed := conn.Control(func(fd uintptr) { err = unix.BindToDevice(int(fd), "lo") }); failed != nil {
+			return failed
+		}
+		return err
+	}}
+	listener, err := loopbackOnly.Listen(ctx, "tcp4", ":0")
+	if err != nil {
+		return nil, err
+	}
+	f := &fleet{services: map[string]*sim.Service{}}
+	script.Indicators = indicators
+	for i := range size {
+		address := fmt.Sprintf("127.1.%d.%d:%d", i/250, 1+i%250, listener.Addr().(*net.TCPAddr).Port)
+		f.addresses, f.services[address] = append(f.addresses, address), sim.NewService()
+		f.services[address].Update(func(s *sim.Script) { *s = script })
+	}
+	f.server = &http.Server{Handler: f, ReadHeaderTimeout: time.Minute}
+	go func() { _ = f.server.Serve(listener) }()
+	return f, nil
+}
+
+func (f *fleet) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	f.requests.Add(1)
+	if service := f.services[request.Host]; service != nil {
+		service.ServeHTTP(w, request)
+	} else {
+		http.NotFound(w, request)
+	}
+}
+
+func (f *fleet) close() { _ = f.server.Close() }
+
+// config watches the whole fleet in one job with these settings.
+func (f *fleet) config(settings string) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "jobs:\n- name: bench\n  %s\n  static_configs:\n", settings)
+	for i := 0; i < len(f.addresses); i += instancesPerWorkload {
+		fmt.Fprintf(&text, "  - {targets: ['%s'], labels: {namespace: shop, workload: service-%d}}\n",
+			strings.Join(f.addresses[i:i+instancesPerWorkload], "', '"), i/instancesPerWorkload)
+	}
+	return text.String()
+}

@@ -1,0 +1,117 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"path/filepath"
+	"time"
+
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
+	"github.com/prometheus/prometheus/model/labels"
+	"github.com/prometheus/prometheus/storage"
+	"github.com/prometheus/prometheus/tsdb"
+
+	"github.com/availexporter/availexporter/internal/sim"
+)
+
+// history covers the longest range that a rule looks back over.
+const history = 32 * time.Minute
+
+// rules has a real Prometheus evaluate the rule files over a history of the large fleet, and do nothing else.
+func (b *bench) rules(ctx context.Context) error {
+	const rounds, interval = 3, 5 * time.Second
+	program, err := tool("prometheus")
+	if err != nil {
+		return err
+	}
+	data := filepath.Join(b.dir, "tsdb")
+	series, err := b.writeHistory(ctx, data)
+	if err != nil {
+		return err
+	}
+	files, err := filepath.Abs("rules/*.rules.yml")
+	if err != nil {
+		return err
+	}
+	s, err := b.start(ctx, program, fmt.Sprintf("global: {evaluation_interval: %s}\nrule_files: [%q]", interval, files), "--storage.tsdb.path="+data)
+	if err != nil {
+		return err
+	}
+	defer s.stop()
+
+	// Each mark is taken just after a round of the main group has ended.
+	var metrics []byte
+	evaluations := func() float64 {
+		return sum(metrics, "prometheus_rule_group_last_evaluation_timestamp_seconds", `;availexporter"`)
+	}
+	var cpu []float64
+	for range rounds + 1 {
+		before := evaluations()
+		if err := await(ctx, 250*time.Millisecond, func() bool { metrics, _ = s.get(ctx, "/metrics"); return evaluations() > max(before, 0) }); err != nil {
+			return fmt.Errorf("waiting for a round: %w", err)
+		}
+		cpu = append(cpu, s.cpu())
+	}
+	if sum(metrics, "prometheus_rule_evaluation_failures_total", "") > 0 || sum(metrics, "prometheus_rule_group_last_evaluation_samples", "") == 0 {
+		return errors.New("the rules failed or saw no data")
+	}
+	each := (cpu[rounds] - cpu[0]) / rounds
+	b.add("A round of all the rules in Prometheus, at 10,000 targets", "under 2 CPU-s", each < 2, "%.2f CPU-s, over %d series", each, series)
+	return nil
+}
+
+// writeHistory writes a block in which one real scrape repeats, from well before now until well after.
+func (b *bench) writeHistory(ctx context.Context, dir string) (series int, err error) {
+	// A short detail interval gets every indicator timed soon, so that all series exist.
+	e, err := b.startExporter(ctx, largeFleet, sim.Script{}, "detail_interval: 20s")
+	if err != nil {
+		return 0, err
+	}
+	u, err := b.measure(ctx, e, "history", 8*time.Second, 8*time.Second)
+	if e.stop(); err != nil {
+		return 0, err
+	}
+	writer, err := tsdb.NewBlockWriter(slog.New(slog.DiscardHandler), dir, tsdb.DefaultBlockDuration)
+	if err != nil {
+		return 0, err
+	}
+	defer writer.Close()
+
+	scraped := bytes.NewReader(append(u.last, "up 1\n"...))
+	decoder := expfmt.SampleDecoder{Dec: expfmt.NewDecoder(scraped, expfmt.NewFormat(expfmt.TypeTextPlain)), Opts: &expfmt.DecodeOptions{}}
+	now := time.Now()
+	var family model.Vector
+	for err = decoder.Decode(&family); err == nil; err = decoder.Decode(&family) {
+		for _, sample := range family {
+			set := labels.NewBuilder(labels.FromStrings("job", "availexporter", "instance", "exporter:10087"))
+			for name, value := range sample.Metric {
+				set.Set(string(name), string(value))
+			}
+			if err := repeat(writer.Appender(ctx), set.Labels(), float64(sample.Value), now); err != nil {
+				return 0, err
+			}
+			series++
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		_, err = writer.Flush(ctx)
+	}
+	return series, err
+}
+
+func repeat(appender storage.Appender, set labels.Labels, value float64, now time.Time) (err error) {
+	var ref storage.SeriesRef
+	for at := now.Add(-history); at.Before(now.Add(3 * time.Minute)); at = at.Add(scrapeInterval) {
+		if ref, err = appender.Append(ref, set, at.UnixMilli(), value); err != nil {
+			return errors.Join(err, appender.Rollback())
+		}
+	}
+	return appender.Commit()
+}
