@@ -27,16 +27,17 @@ func springBoot(s *scenario) {
 	s.installOwnExporter("--set=watch.followLogs=true")
 	s.sees(append(steady(2), is(`avail_indicator_instances{indicator="db",status="up"}`, 2), is("avail_target_live", 2))...)
 
-	pods := s.kubelet.Pods(s.namespace)
-	go s.request("GET", pods[1], s.port, "/work?ms=600000")
-	testenv.Await(s, "the request to be in flight", func() bool { return s.kubelet.Logged(s.namespace, pods[1].Name, "app", "Working") })
+	pods := func() []*corev1.Pod { return s.kubelet.Pods(s.namespace)[1:] } // The first is the chart's.
+	busy := pods()[1]
+	go s.request("GET", busy, s.port, "/work?ms=600000")
+	testenv.Await(s, "the request to be in flight", func() bool { return s.kubelet.Logged(s.namespace, busy.Name, "app", "Working") })
 	s.patch(deployments, `{"spec": {"replicas": 0}}`)
-	s.delete(pods[0], "{}")
+	s.delete(pods()[0], "{}")
 	s.ends(steady(0), []fact{
 		is(`avail_shutdowns_total{workload="orders",outcome="aborted"}`, 1), is(`avail_shutdowns_total{workload="idle",outcome="clean"}`, 1), is("avail_shutdowns_total", 2),
 	})
-	for i := range pods {
-		testenv.Await(s, "the exit", func() bool { return s.kubelet.Pods(s.namespace)[i].Status.Phase == corev1.PodFailed })
-		assert.EqualValues(s, 143, s.kubelet.Pods(s.namespace)[i].Status.ContainerStatuses[0].State.Terminated.ExitCode)
+	for i := range 2 {
+		testenv.Await(s, "the exit", func() bool { return pods()[i].Status.Phase == corev1.PodFailed })
+		assert.EqualValues(s, 143, pods()[i].Status.ContainerStatuses[0].State.Terminated.ExitCode)
 	}
 }
