@@ -102,6 +102,8 @@ func TestInstall(t *testing.T) {
 		assert.FileExists(t, filepath.Join(dir, "dashboards", "avail-fleet.json"))
 		assert.Empty(t, sh(t, dir, `find . -name '*.go'`))
 		assert.Contains(t, sh(t, dir, `"$1" check config deploy/prometheus/prometheus.yml`, testenv.Tool(t, "promtool")), "1 rule files found")
+		chart := sh(t, dir, `"$1" template x deploy/helm/availexporter --kube-version=1.34.0 --set=prometheusRule.enabled=true`, testenv.Tool(t, "helm"))
+		assert.Contains(t, chart, "AvailNoReadyInstances")
 	})
 
 	t.Run("from the deb", func(t *testing.T) { testDeb(t, filepath.Join(out, deb)) })
@@ -112,7 +114,7 @@ func testDeb(t *testing.T, deb string) {
 	dir := t.TempDir()
 	assert.Equal(t, "1.2.3~rc.1\n", sh(t, dir, `dpkg-deb --field "$1" Version`, deb))
 	for line := range strings.Lines(sh(t, dir, `dpkg-deb --contents "$1"`, deb)) {
-		assert.Regexp(t, `^(drwxr-xr-x|-rwxr-xr-x|-rw-r--r--) root/root`, line)
+		assert.Regexp(t, `^(lrwxrwxrwx|drwxr-xr-x|-rwxr-xr-x|-rw-r--r--) root/root`, line)
 	}
 	sh(t, dir, `
 		mkdir -p stubs root/var/lib/dpkg root/var/lib/availexporter
