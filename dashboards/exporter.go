@@ -65,7 +65,7 @@ func exporter() board {
 				perReplica("Probes", "Readiness, liveness and health probes sent.", units.OpsPerSecond,
 					sumByReplica(ownRate("avail_probe_duration_seconds_count"))),
 				perReplica("Probe lateness, 99th percentile", "How long after its time a probe starts, estimated from buckets. It rises when the exporter lacks CPU.",
-					units.Seconds, "histogram_quantile(0.99, sum by (<cluster>, instance, le) ("+ownRate("availexporter_probe_lateness_seconds_bucket")+"))"),
+					units.Seconds, "histogram_quantile(0.99, sum by (<cluster>, instance, le) ("+ownRate("availexporter_probe_lateness_seconds_bucket")+")) >= 0"),
 				{
 					kind: graph, title: "Events by result", unit: units.OpsPerSecond,
 					description: "Requests to the event API. Refused ones mean that a deploy or a shutdown may go unannounced.",

@@ -13,6 +13,7 @@ import (
 	"github.com/grafana/grafana-foundation-sdk/go/statetimeline"
 	"github.com/grafana/grafana-foundation-sdk/go/table"
 	"github.com/grafana/grafana-foundation-sdk/go/timeseries"
+	"github.com/grafana/grafana-foundation-sdk/go/units"
 )
 
 // panel declares one panel.
@@ -133,7 +134,9 @@ const workloadURL = "/d/" + workloadUID + "?${datasource:queryparam}&${cluster:q
 
 // rows is a table with a column a label, then a column a query. Every query must return the same label sets.
 func rows(p panel, at place) cog.Builder[dashboard.Panel] {
-	b := fill(table.NewPanelBuilder(), p, at, asRows).
+	// The unit is for the numbers alone: Grafana would read a label as a date, or a name such as 007 as a number.
+	b := fill(table.NewPanelBuilder(), p, at, asRows).Unit(units.String).
+		OverrideByFieldType("number", []dashboard.DynamicConfigValue{{Id: "unit", Value: p.unit}}).
 		Footer(common.NewTableFooterOptionsBuilder().Reducer([]string{"sum"})).
 		SortBy([]cog.Builder[common.TableSortByFieldState]{
 			common.NewTableSortByFieldStateBuilder().DisplayName(p.queries[0].name).Desc(!p.ascending),

@@ -137,7 +137,12 @@ func TestPanelsAreComplete(t *testing.T) {
 		titles[where] = true
 		assert.NotEmpty(t, p.Description, where)
 		assert.Contains(t, []string{"stat", "timeseries", "table", "state-timeline"}, p.Type, where)
-		assert.Contains(t, units, p.FieldConfig.Defaults.Unit, where)
+		unit := p.FieldConfig.Defaults.Unit
+		if p.Type == "table" {
+			assert.Equal(t, "string", unit, "%s would format its labels", where)
+			require.NoError(t, json.Unmarshal(p.FieldConfig.Overrides[0].Properties[0].Value, &unit))
+		}
+		assert.Contains(t, units, unit, where)
 		assert.NotEmpty(t, p.Targets, where)
 		refIDs := map[string]bool{"": true}
 		for _, target := range p.Targets {
