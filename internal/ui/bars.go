@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -11,17 +12,17 @@ import (
 // windows are the lengths of timeline on offer.
 var windows = []time.Duration{time.Minute, 5 * time.Minute, 15 * time.Minute, time.Hour, 6 * time.Hour, maxWindow}
 
-// fittingWindow is the shortest window that holds every instance's history, and an hour at most.
+// fittingWindow is the shortest window that holds every change of state or, with none, all that was watched. It is an hour at most.
 func fittingWindow(workloads []workload, now time.Time) time.Duration {
-	var longest time.Duration
+	var watched, changed time.Duration
 	for _, w := range workloads {
 		for _, i := range w.Shown {
-			if len(i.History) > 0 {
-				longest = max(longest, now.Sub(i.History[0].Since))
+			if watched = max(watched, now.Sub(i.Since)); len(i.History) > 1 {
+				changed = max(changed, now.Sub(i.History[1].Since))
 			}
 		}
 	}
-	fitting, _ := slices.BinarySearch(windows, min(longest, time.Hour))
+	fitting, _ := slices.BinarySearch(windows, min(cmp.Or(changed, watched), time.Hour))
 	return windows[fitting]
 }
 

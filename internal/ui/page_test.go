@@ -84,6 +84,15 @@ func TestTimelineKeepsAShortDipVisible(t *testing.T) {
 	assert.Contains(t, all(segments, get(t, handlerOf(nil, w), "/?window=6h")), "starting 50.00 16.67 9")
 }
 
+func TestTheWindowFitsWhatHappened(t *testing.T) {
+	steady, restarted := workload("steady", ready), workload("restarted", ready)
+	steady.Instances[0].Since = ago(24 * time.Hour)
+	restarted.Instances[0].History = []lifecycle.Span{{State: starting, Since: ago(time.Hour)}, {State: ready, Since: ago(3 * time.Minute)}}
+	const chosen = `aria-current="true">(\w+)`
+	assert.Equal(t, []string{"1h"}, all(chosen, get(t, handlerOf(nil, steady), "/")))
+	assert.Equal(t, []string{"5m"}, all(chosen, get(t, handlerOf(nil, steady, restarted), "/")))
+}
+
 func TestDrainsShowTheirBudgetsMostUrgentFirst(t *testing.T) {
 	w := workload("orders", draining, draining, draining)
 	w.Instances[0].Drain = &lifecycle.DrainStatus{Since: ago(time.Minute)}
@@ -94,9 +103,9 @@ func TestDrainsShowTheirBudgetsMostUrgentFirst(t *testing.T) {
 	w.Instances[2].Drain = &lifecycle.DrainStatus{Since: ago(35 * time.Second), App: &lifecycle.Budget{Length: 30 * time.Second, Deadline: ago(5 * time.Second)}}
 	page := get(t, handlerOf(nil, w), "/")
 	assert.Contains(t, text(page), "Draining now "+
-		"shop/orders orders-2 app budget 5s over 30s for 35s "+
-		"shop/orders orders-1 platform budget 30s left of 40s for 10s · phase flush · 0 in flight "+
-		"shop/orders orders-0 for 1m · no budget known")
+		"shop/orders orders-2 app budget of 30s overdue by 5s draining for 35s "+
+		"shop/orders orders-1 platform budget of 40s 30s left draining for 10s · phase flush · 0 in flight "+
+		"shop/orders orders-0 draining for 1m · no budget known")
 	assert.Equal(t, []string{"100.0", "25.0"}, all(`<progress max="100" value="([\d.]+)"`, page))
 }
 

@@ -162,8 +162,8 @@ func (r *remarks) indicators(w workload) {
 	for _, status := range []lifecycle.IndicatorStatus{lifecycle.IndicatorDown, lifecycle.IndicatorDegraded} {
 		names := map[string]bool{}
 		for _, i := range w.Shown {
-			// On the way up or down, a failing check is normal.
-			if meaningOf(i.State) == "expected" {
+			// On the way up or down a failing check is normal, and with no answer it is old news.
+			if i.State != lifecycle.Ready && i.State != lifecycle.Refusing && i.State != lifecycle.Broken {
 				continue
 			}
 			for _, indicator := range i.Indicators {
