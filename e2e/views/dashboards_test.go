@@ -1,6 +1,7 @@
 package views
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,4 +58,13 @@ func TestWorkloadDashboardsThroughIncidents(t *testing.T) {
 				v.screen(t, grafanatest.Choice{"workload": {"mail", "reports", "search", "stock"}}))
 		})
 	}
+
+	t.Run("a timeline shows the worst state within a long step", func(t *testing.T) {
+		v := open(t, "avail-workload", p, start, end)
+		timeline := v.Panels[slices.IndexFunc(v.Panels, func(p grafanatest.Panel) bool { return p.Title == "State of each instance" })]
+		oneStep := timeline.Targets[0]
+		oneStep.Instant = true
+		got := v.shown(t, timeline, oneStep, grafanatest.Choice{"cluster": {"eu"}, "workload": {"orders"}, "__interval": {"1h"}})
+		assert.Equal(t, shown{"eu orders orders-1": "draining", "eu orders orders-2": "draining", "eu orders orders-3": "ready"}, got)
+	})
 }

@@ -63,13 +63,13 @@ func TestTheDemoInABrowser(t *testing.T) {
 	demo, address, dir := startDemo(t)
 	var strays collected
 	page := behindPrefix(t, address, &strays)
-	b.do(chromedp.EmulateViewport(1280, 860), chromedp.Navigate(page))
+	b.do(chromedp.EmulateViewport(1280, 890), chromedp.Navigate(page))
 	p := testenv.StartPrometheus(t, testenv.PrometheusOptions{Targets: []testenv.ScrapeTarget{{Address: address}}, RuleFiles: []string{rules}})
 
 	// The policy lets the style through, and the page follows the incidents without being loaded again.
 	assert.Equal(t, "grid", evaluate[string](b, `window.neverReloaded = true, getComputedStyle(document.querySelector(".columns")).display`))
 	awaitOutput(t, demo, "4/4")
-	b.awaitText("#drains", `reports-1 platform budget [1-4]s left of 8s .* phase drain · \d in flight`)
+	b.awaitText("#drains", `reports-1 platform budget of 8s [1-4]s left .* phase drain · \d in flight`)
 	b.screenshot("status-page")
 	assert.Positive(t, evaluate[float64](b, `Number(document.querySelector("progress")?.value ?? 100)`))
 	b.awaitText("#journal", `shutdown: killed reports-1 killed .* exit 137.* budget 8 s`)
@@ -117,7 +117,7 @@ func checkLayouts(t *testing.T, b browser) {
 	b.do(chromedp.EmulateViewport(360, 1100))
 	b.screenshot("narrow")
 	assert.False(t, evaluate[bool](b, scrollsSideways))
-	b.do(chromedp.EmulateViewport(1280, 860))
+	b.do(chromedp.EmulateViewport(1280, 890))
 }
 
 const scrollsSideways = `document.documentElement.scrollWidth > document.documentElement.clientWidth`
