@@ -75,7 +75,9 @@ func TestChartPassesBothLinters(t *testing.T) {
 		output(t, helm(t, append([]string{"lint", "--strict", chart}, flags...)...))
 		file := filepath.Join(t.TempDir(), "manifest.yaml")
 		require.NoError(t, os.WriteFile(file, []byte(render(t, chart, flags...)), 0o600))
-		assert.Contains(t, output(t, exec.Command(testenv.Binary(t), "lint", "--output=json", file)), "availexporter")
+		report := output(t, exec.Command(testenv.Binary(t), "lint", "--output=json", file))
+		assert.Contains(t, report, "container availexporter")
+		assert.NotContains(t, report, `"findings"`)
 	}
 }
 

@@ -55,7 +55,7 @@ func restartedExporter(s *scenario) {
 
 	s.exporter.Signal(syscall.SIGTERM)
 	assert.Zero(s, s.exporter.Wait(s))
-	s.exporter.Exporter.Run(s)
+	s.exporter.Run(s)
 	s.sees(draining...)
 	s.exporter.Signal(syscall.SIGHUP)
 	s.releaseDrains()
