@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -117,7 +118,7 @@ func (f *follower) read(ctx context.Context, wasOpen bool) error {
 		offset, behind = 0, nil
 	}
 	appended := wasOpen && offset > 0
-	midLine := len(behind) > 0 && !bytes.HasSuffix(behind, []byte("\n"))
+	midLine := len(behind) > 0 && !strings.ContainsRune("\n\x00", rune(behind[len(behind)-1]))
 	unread := max(0, info.Size()-offset)
 	if unread == 0 && offset == f.at.Offset {
 		return nil
@@ -132,10 +133,12 @@ func (f *follower) read(ctx context.Context, wasOpen bool) error {
 		} else if err != nil && !tooLong {
 			return err
 		}
+		// A writer that does not append leaves zeros where its file was truncated.
+		text := bytes.TrimLeft(line, "\x00")
 		if !tooLong && !midLine {
-			f.take(string(line), appended)
+			f.take(string(text), appended)
 		}
-		midLine = tooLong
+		midLine = tooLong && len(text) > 0
 		offset += int64(len(line))
 	}
 	return nil

@@ -136,6 +136,20 @@ func TestTruncationIsSeenEvenIfTheFileHasGrownAgain(t *testing.T) {
 	})
 }
 
+func TestTruncationUnderAWriterThatDoesNotAppend(t *testing.T) {
+	withLog(t, func(t *testing.T, l *logFile) {
+		writer, err := os.Create(l.path)
+		require.NoError(t, err)
+		defer func() { _ = writer.Close() }()
+		_, _ = writer.WriteString(strings.Repeat(undated(0), 5000))
+		l.follow()
+		require.NoError(t, os.Truncate(l.path, 0))
+		l.expect()
+		_, _ = writer.WriteString(undated(1))
+		l.expect(1)
+	})
+}
+
 func TestAFileThatAppearsLaterIsReadWithoutItsOldLines(t *testing.T) {
 	withLog(t, func(t *testing.T, l *logFile) {
 		l.follow()

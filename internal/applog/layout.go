@@ -18,7 +18,7 @@ var (
 	// The message starts at the first separator, so nothing that a message quotes can pose as the logger.
 	separator = regexp.MustCompile(` (?::|--?) `)
 	// A header starts with a time or a level, unlike the later lines of a long message or a stack trace.
-	headerStart = regexp.MustCompile(`^\[?(?:\d{2,4}[-:/]\d\d|(?:DEBUG|INFO|WARN)\b)`)
+	headerStart = regexp.MustCompile(`^\[?(?:\d{2,4}[-:/]\d\d|[A-Z][a-z]{2} [ \d]\d \d\d:|(?:DEBUG|INFO|WARN)\b)`)
 	zonedTime   = regexp.MustCompile(`^\[?(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-]\d\d:\d\d))`)
 )
 

@@ -77,7 +77,8 @@ func TestEveryCapturedLayoutTellsTheSameStory(t *testing.T) {
 
 func TestLinesOfOtherVersionsAndPatterns(t *testing.T) {
 	for line, want := range map[string]lifecycle.Fact{
-		"\ufeff" + drainLine + "\r\n": lifecycle.StopAnnounced{},
+		"Jan 31 09:30:00 host java[7]: " + drainLine: lifecycle.StopAnnounced{},
+		"\ufeff" + drainLine + "\r\n":                lifecycle.StopAnnounced{},
 		"2026-01-31 09:30:00.250  INFO 7 --- [extShutdownHook] o.s.b.web.embedded.jetty.JettyWebServer  : Graceful shutdown aborted with 2 request(s) still active": lifecycle.DrainEnded{Aborted: true},
 		"09:30:00.250 [hook] INFO  o.s.b.w.e.undertow.UndertowWebServer - Graceful shutdown complete":                                                               lifecycle.DrainEnded{},
 		header + "[     ] o.s.b.w.e.netty.GracefulShutdown : Graceful shutdown complete":                                                                            lifecycle.DrainEnded{},

@@ -12,6 +12,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/prometheus/common/config"
 
 	"github.com/availexporter/availexporter/internal/events"
@@ -40,7 +41,7 @@ func (c *Command) Run(ctx context.Context, log *slog.Logger) error {
 	switch {
 	case err == nil || !c.Systemd:
 		return err
-	case errors.Is(err, ErrNothingToReport):
+	case errors.Is(err, errNothingToReport):
 		log.Info("Sent no event", "why", err)
 	default:
 		log.Warn("Could not send the event", "err", err)
@@ -55,21 +56,21 @@ func (c *Command) send(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	sender := Sender{Exporters: strings.Fields(strings.ReplaceAll(strings.Join(c.Exporters, " "), ",", " ")), Logger: log}
-	if sender.Token, err = c.token(); err != nil {
+	via := sender{Exporters: strings.Fields(strings.ReplaceAll(strings.Join(c.Exporters, " "), ",", " ")), Logger: log}
+	if via.Token, err = c.token(); err != nil {
 		return err
 	}
-	if sender.HTTP, err = c.httpConfig(); err != nil {
+	if via.HTTP, err = c.httpConfig(); err != nil {
 		return err
 	}
-	return sender.Send(ctx, event)
+	return via.send(ctx, event)
 }
 
 // event checks the event as the exporter would, so that a mistake shows even while no exporter is up.
 func (c *Command) event() (event events.Event, err error) {
 	fields := Fields{"type": c.Type}
 	if c.Systemd {
-		if fields, err = FromSystemd(events.Type(c.Type), c.Getenv); err != nil {
+		if fields, err = fromSystemd(events.Type(c.Type), c.Getenv); err != nil {
 			return event, err
 		}
 	}
@@ -82,7 +83,12 @@ func (c *Command) event() (event events.Event, err error) {
 	if err != nil {
 		return event, err
 	}
-	return events.Parse(text)
+	event, err = events.Parse(text)
+	// Both hooks may report the same exit.
+	if run := c.Getenv("INVOCATION_ID"); c.Systemd && run != "" && event.ID == "" {
+		event.ID = fmt.Sprintf("%s-%x", run, xxhash.Sum64(text))
+	}
+	return event, err
 }
 
 func (c *Command) token() (string, error) {

@@ -1,4 +1,4 @@
-package notify_test
+package notify
 
 import (
 	"bytes"
@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/availexporter/availexporter/internal/notify"
 )
 
 func write(t *testing.T, dir, name, text string) string {
@@ -22,9 +21,9 @@ func write(t *testing.T, dir, name, text string) string {
 	return path
 }
 
-func command(exporter string) *notify.Command {
-	return &notify.Command{
-		Type: "shutdown_started", Fields: notify.Fields{"workload": "orders", "target": "a:80"},
+func newCommand(exporter string) *Command {
+	return &Command{
+		Type: "shutdown_started", Fields: Fields{"workload": "orders", "target": "a:80"},
 		Exporters: []string{exporter}, Timeout: time.Minute, Getenv: environment("AVAILEXPORTER_TOKEN=s3cret"),
 	}
 }
@@ -38,7 +37,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}))
 	dir := t.TempDir()
 	write(t, dir, "password", "pw\n")
-	c := command(serve(t, first) + ", " + guarded)
+	c := newCommand(serve(t, first) + ", " + guarded)
 	c.Getenv = environment("AVAILEXPORTER_TOKEN=stale")
 	c.TokenFile = write(t, dir, "token", "\ufeffs3cret\r\n")
 	c.HTTPConfigFile = write(t, dir, "http.yml", "\ufeffbasic_auth:\r\n  username: ci\r\n  password_file: password\r\n")
@@ -47,22 +46,38 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	assert.Len(t, second.ids, 1)
 }
 
+func TestAHookThatRepeatsItselfKeepsItsID(t *testing.T) {
+	id := func(run, target string) string {
+		api := newExporter()
+		c := newCommand(serve(t, api))
+		c.Type, c.Systemd, c.Fields["target"], c.Fields["budget"] = "", true, target, "60s"
+		c.Getenv = environment("AVAILEXPORTER_TOKEN=s3cret EXIT_CODE=exited EXIT_STATUS=0 INVOCATION_ID=" + run)
+		require.NoError(t, c.Run(t.Context(), slog.New(slog.DiscardHandler)))
+		require.Len(t, api.ids, 1)
+		return <-api.ids
+	}
+	first := id("1", "a:80")
+	assert.Equal(t, first, id("1", "a:80"))
+	assert.NotEqual(t, first, id("2", "a:80"))
+	assert.NotEqual(t, first, id("1", "a:81"))
+}
+
 func TestAMistakeFailsAScriptButNeverAStop(t *testing.T) {
 	hung, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	defer func() { _ = hung.Close() }()
 	api, dir := newExporter(), t.TempDir()
 	url := serve(t, api)
-	for want, mistake := range map[string]func(*notify.Command){
-		"budget must be a duration": func(c *notify.Command) { c.Fields["budget"] = "soon" },
-		"there is no token":         func(c *notify.Command) { c.Getenv = environment("") },
-		"no such file":              func(c *notify.Command) { c.TokenFile = filepath.Join(dir, "missing") },
-		"must be one line":          func(c *notify.Command) { c.TokenFile = write(t, dir, "token", "a\nb") },
-		"line 1: field basicauth":   func(c *notify.Command) { c.HTTPConfigFile = write(t, dir, "http.yml", "basicauth: {}") },
-		"deadline exceeded":         func(c *notify.Command) { c.Exporters, c.Timeout = []string{hung.Addr().String()}, 50*time.Millisecond },
+	for want, mistake := range map[string]func(*Command){
+		"budget must be a duration": func(c *Command) { c.Fields["budget"] = "soon" },
+		"there is no token":         func(c *Command) { c.Getenv = environment("") },
+		"no such file":              func(c *Command) { c.TokenFile = filepath.Join(dir, "missing") },
+		"must be one line":          func(c *Command) { c.TokenFile = write(t, dir, "token", "a\nb") },
+		"line 1: field basicauth":   func(c *Command) { c.HTTPConfigFile = write(t, dir, "http.yml", "basicauth: {}") },
+		"deadline exceeded":         func(c *Command) { c.Exporters, c.Timeout = []string{hung.Addr().String()}, 50*time.Millisecond },
 	} {
 		var logged bytes.Buffer
-		c, log := command(url), slog.New(slog.NewTextHandler(&logged, nil))
+		c, log := newCommand(url), slog.New(slog.NewTextHandler(&logged, nil))
 		mistake(c)
 		assert.ErrorContains(t, c.Run(t.Context(), log), want)
 		c.Systemd = true

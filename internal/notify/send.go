@@ -30,8 +30,8 @@ const (
 	maxReply   = 1 << 10
 )
 
-// Sender delivers events to every replica and shard of an exporter.
-type Sender struct {
+// sender delivers events to every replica and shard of an exporter.
+type sender struct {
 	// Exporters are base URLs, or host:port. Each address of each name gets the event.
 	Exporters []string
 	Token     string
@@ -44,8 +44,8 @@ type Sender struct {
 // errNotWatched is how every shard but one answers.
 var errNotWatched = errors.New("404 Not Found")
 
-// Send delivers the event under one id, to all at once. It succeeds if any exporter accepts it before ctx ends.
-func (s Sender) Send(ctx context.Context, event events.Event) error {
+// send delivers the event under one id, to all at once. It succeeds if any exporter accepts it before ctx ends.
+func (s sender) send(ctx context.Context, event events.Event) error {
 	endpoints, err := s.endpoints()
 	if err != nil {
 		return err
@@ -93,7 +93,7 @@ func (s Sender) Send(ctx context.Context, event events.Event) error {
 	return nil
 }
 
-func (s Sender) endpoints() ([]*url.URL, error) {
+func (s sender) endpoints() ([]*url.URL, error) {
 	var endpoints []*url.URL
 	for _, exporter := range s.Exporters {
 		base, err := target.ParseAddress(exporter, "")
@@ -110,7 +110,7 @@ func (s Sender) endpoints() ([]*url.URL, error) {
 }
 
 // addresses returns the hosts to dial. Behind a proxy the name is the proxy's to resolve.
-func (s Sender) addresses(ctx context.Context, endpoint *url.URL) ([]string, error) {
+func (s sender) addresses(ctx context.Context, endpoint *url.URL) ([]string, error) {
 	if proxyFor := s.HTTP.Proxy(); proxyFor != nil {
 		if proxy, _ := proxyFor(&http.Request{URL: endpoint}); proxy != nil {
 			return []string{endpoint.Hostname()}, nil
@@ -123,7 +123,7 @@ func (s Sender) addresses(ctx context.Context, endpoint *url.URL) ([]string, err
 }
 
 // deliver dials one address, but keeps the name for TLS and the Host header.
-func (s Sender) deliver(ctx context.Context, endpoint *url.URL, address string, body []byte) error {
+func (s sender) deliver(ctx context.Context, endpoint *url.URL, address string, body []byte) error {
 	dial := func(ctx context.Context, network, hostPort string) (net.Conn, error) {
 		if hostPort == endpoint.Host {
 			hostPort = net.JoinHostPort(address, endpoint.Port())
@@ -140,7 +140,7 @@ func (s Sender) deliver(ctx context.Context, endpoint *url.URL, address string, 
 	return err
 }
 
-func (s Sender) post(ctx context.Context, client *http.Client, endpoint *url.URL, body []byte) error {
+func (s sender) post(ctx context.Context, client *http.Client, endpoint *url.URL, body []byte) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, endpoint.String(), bytes.NewReader(body))
 	if err != nil {
 		return backoff.Permanent(err)

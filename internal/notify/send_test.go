@@ -1,4 +1,4 @@
-package notify_test
+package notify
 
 import (
 	"bytes"
@@ -20,7 +20,6 @@ import (
 
 	"github.com/availexporter/availexporter/internal/events"
 	"github.com/availexporter/availexporter/internal/lifecycle"
-	"github.com/availexporter/availexporter/internal/notify"
 )
 
 var deploy = events.Event{Type: events.DeployStarted, Workload: "orders"}
@@ -50,9 +49,9 @@ func serve(t *testing.T, handler http.Handler) string {
 	return server.URL
 }
 
-func sender(exporters ...string) (notify.Sender, *bytes.Buffer) {
+func newSender(exporters ...string) (sender, *bytes.Buffer) {
 	warnings := new(bytes.Buffer)
-	return notify.Sender{Exporters: exporters, Token: "s3cret", Logger: slog.New(slog.NewTextHandler(warnings, nil))}, warnings
+	return sender{Exporters: exporters, Token: "s3cret", Logger: slog.New(slog.NewTextHandler(warnings, nil))}, warnings
 }
 
 func resolveTo(addresses ...string) func(context.Context, string) ([]string, error) {
@@ -71,9 +70,9 @@ func TestEveryAddressOfANameGetsTheSameID(t *testing.T) {
 	server.Start()
 	defer server.Close()
 
-	s, warnings := sender("exporters.example:" + address.Port())
+	s, warnings := newSender("exporters.example:" + address.Port())
 	s.Lookup = resolveTo("127.0.0.1", "127.0.0.2", "127.0.0.3")
-	require.NoError(t, s.Send(t.Context(), deploy))
+	require.NoError(t, s.send(t.Context(), deploy))
 	require.Len(t, first.ids, 1)
 	require.Len(t, second.ids, 1)
 	id := <-first.ids
@@ -84,8 +83,8 @@ func TestEveryAddressOfANameGetsTheSameID(t *testing.T) {
 
 func TestOneShardIsEnoughAndTheOthersAreNoCauseForWarning(t *testing.T) {
 	other := newExporter(lifecycle.ErrNotWatched)
-	s, warnings := sender(serve(t, other), serve(t, newExporter()))
-	require.NoError(t, s.Send(t.Context(), deploy))
+	s, warnings := newSender(serve(t, other), serve(t, newExporter()))
+	require.NoError(t, s.send(t.Context(), deploy))
 	assert.Len(t, other.ids, 1)
 	assert.Empty(t, warnings.String())
 }
@@ -94,8 +93,8 @@ func TestRetriesAreFewAndKeepTheID(t *testing.T) {
 	t.Parallel()
 	full := errors.New("disk full")
 	recovering, failing := newExporter(full), newExporter(full, full, full, full, full)
-	s, warnings := sender(serve(t, recovering), serve(t, failing))
-	require.NoError(t, s.Send(t.Context(), deploy))
+	s, warnings := newSender(serve(t, recovering), serve(t, failing))
+	require.NoError(t, s.send(t.Context(), deploy))
 	require.Len(t, recovering.ids, 2)
 	assert.Equal(t, <-recovering.ids, <-recovering.ids)
 	assert.Len(t, failing.ids, 4)
@@ -103,13 +102,13 @@ func TestRetriesAreFewAndKeepTheID(t *testing.T) {
 }
 
 func TestFailureGivesEachExportersReason(t *testing.T) {
-	s, _ := sender(serve(t, newExporter(lifecycle.ErrNotWatched)), serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})))
-	err := s.Send(t.Context(), deploy)
+	s, _ := newSender(serve(t, newExporter(lifecycle.ErrNotWatched)), serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})))
+	err := s.send(t.Context(), deploy)
 	assert.ErrorContains(t, err, "does not watch workload 'orders'")
 	assert.ErrorContains(t, err, "200 OK", "only 202 shows that an exporter took it")
 
 	s.Token = "wr0ng"
-	err = s.Send(t.Context(), deploy)
+	err = s.send(t.Context(), deploy)
 	require.ErrorContains(t, err, "401 Unauthorized")
 	assert.NotContains(t, err.Error(), "wr0ng")
 }
@@ -119,21 +118,21 @@ func TestAHungExporterHoldsUpNeitherTheOthersNorTheCaller(t *testing.T) {
 	require.NoError(t, err)
 	defer func() { _ = hung.Close() }()
 	healthy := newExporter()
-	s, _ := sender(hung.Addr().String(), serve(t, healthy))
+	s, _ := newSender(hung.Addr().String(), serve(t, healthy))
 	ctx, cancel := context.WithCancel(t.Context())
 	go func() {
 		<-healthy.ids
 		cancel()
 	}()
-	_ = s.Send(ctx, deploy)
-	assert.Error(t, ctx.Err())
+	_ = s.send(ctx, deploy) // The cancel may overtake the healthy exporter's answer.
+	assert.Error(t, ctx.Err(), "it returned before the healthy exporter had the event")
 }
 
 func TestTheTokenFollowsNoRedirect(t *testing.T) {
 	elsewhere := newExporter()
-	s, _ := sender(serve(t, http.RedirectHandler(serve(t, elsewhere), http.StatusTemporaryRedirect)))
+	s, _ := newSender(serve(t, http.RedirectHandler(serve(t, elsewhere), http.StatusTemporaryRedirect)))
 	s.HTTP = config.DefaultHTTPClientConfig
-	assert.ErrorContains(t, s.Send(t.Context(), deploy), "307")
+	assert.ErrorContains(t, s.send(t.Context(), deploy), "307")
 	assert.Empty(t, elsewhere.ids)
 }
 
@@ -151,11 +150,11 @@ func TestTLSAndBasicAuthBehindAPathPrefix(t *testing.T) {
 	require.NoError(t, err)
 
 	for _, path := range []string{"/avail/", "/avail/api/v1/events"} {
-		s, _ := sender("HTTPS://example.com:" + port + path)
+		s, _ := newSender("HTTPS://example.com:" + port + path)
 		s.Lookup = resolveTo("127.0.0.1")
 		s.HTTP.BasicAuth = &config.BasicAuth{Username: "ci", Password: "pw"}
 		s.HTTP.TLSConfig.CA = string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
-		assert.NoError(t, s.Send(t.Context(), deploy))
+		assert.NoError(t, s.send(t.Context(), deploy))
 	}
 }
 
@@ -163,19 +162,19 @@ func TestAProxyResolvesTheNameItself(t *testing.T) {
 	proxy, err := url.Parse(serve(t, newExporter()))
 	require.NoError(t, err)
 	var lookups atomic.Int32
-	s, _ := sender("exporter.example:10087")
+	s, _ := newSender("exporter.example:10087")
 	s.HTTP.ProxyURL = config.URL{URL: proxy}
 	s.Lookup = func(context.Context, string) ([]string, error) {
 		lookups.Add(1)
 		return nil, errors.New("no such host")
 	}
-	assert.NoError(t, s.Send(t.Context(), deploy))
+	assert.NoError(t, s.send(t.Context(), deploy))
 	assert.Zero(t, lookups.Load())
 }
 
 func TestAURLWithAPasswordIsRefusedWithoutRepeatingIt(t *testing.T) {
-	s, _ := sender("http://ci:hunter2@127.0.0.1:1")
-	err := s.Send(t.Context(), deploy)
+	s, _ := newSender("http://ci:hunter2@127.0.0.1:1")
+	err := s.send(t.Context(), deploy)
 	require.ErrorContains(t, err, "credentials")
 	assert.NotContains(t, err.Error(), "hunter2")
 }

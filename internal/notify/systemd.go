@@ -11,12 +11,12 @@ import (
 	"github.com/availexporter/availexporter/internal/lifecycle"
 )
 
-// ErrNothingToReport is FromSystemd's answer where a hook ran but its event would be untrue.
-var ErrNothingToReport = errors.New("nothing to report")
+// errNothingToReport is fromSystemd's answer where a hook ran but its event would be untrue.
+var errNothingToReport = errors.New("nothing to report")
 
-// FromSystemd returns the event that the environment of an ExecStop or ExecStopPost hook stands for.
+// fromSystemd returns the event that the environment of an ExecStop or ExecStopPost hook stands for.
 // Without a type, it is shutdown_started while the main process runs and shutdown_finished after.
-func FromSystemd(kind events.Type, getenv func(string) string) (Fields, error) {
+func fromSystemd(kind events.Type, getenv func(string) string) (Fields, error) {
 	result, how := getenv("SERVICE_RESULT"), getenv("EXIT_CODE")
 	if kind == "" {
 		if kind = events.ShutdownFinished; how == "" && getenv("MAINPID") != "" {
@@ -26,9 +26,6 @@ func FromSystemd(kind events.Type, getenv func(string) string) (Fields, error) {
 	// Before the process has ended, a timeout is RuntimeMaxSec: a stop that the unit asks for.
 	askedFor := how == "" && (result == "" || result == "success" || result == "timeout")
 	fields := Fields{"type": kind}
-	if run := getenv("INVOCATION_ID"); run != "" {
-		fields["id"] = run + "-" + string(kind)
-	}
 	switch {
 	case kind == events.ShutdownFinished:
 		return fields, describeExit(fields, result, how, getenv("EXIT_STATUS"))
@@ -36,7 +33,7 @@ func FromSystemd(kind events.Type, getenv func(string) string) (Fields, error) {
 		return nil, fmt.Errorf("--systemd sends %s or %s, not %s", events.ShutdownStarted, events.ShutdownFinished, kind)
 	case !askedFor:
 		// ExecStop also runs after the process ended by itself. To announce that would excuse a crash.
-		return nil, fmt.Errorf("%w: the process ended before anyone asked it to", ErrNothingToReport)
+		return nil, fmt.Errorf("%w: the process ended before anyone asked it to", errNothingToReport)
 	}
 	return fields, nil
 }
@@ -54,7 +51,7 @@ func describeExit(fields Fields, result, how, status string) error {
 	case result == "timeout" && (!known || how != "exited" && status != "TERM"):
 		fields["outcome"] = lifecycle.OutcomeKilled
 	case !known:
-		return fmt.Errorf("%w: systemd gave no exit status", ErrNothingToReport)
+		return fmt.Errorf("%w: systemd gave no exit status", errNothingToReport)
 	}
 	return nil
 }

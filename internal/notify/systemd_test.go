@@ -1,4 +1,4 @@
-package notify_test
+package notify
 
 import (
 	"encoding/json"
@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/availexporter/availexporter/internal/events"
-	"github.com/availexporter/availexporter/internal/notify"
 )
 
 func environment(variables string) func(string) string {
@@ -31,7 +30,7 @@ func TestWhatAHookReports(t *testing.T) {
 		want      string
 	}{
 		"a stop":                            {started, "SERVICE_RESULT=success MAINPID=7", `{"type":"shutdown_started"}`},
-		"a stop, no type given":             {"", "SERVICE_RESULT=success MAINPID=7 INVOCATION_ID=ab", `{"type":"shutdown_started","id":"ab-shutdown_started"}`},
+		"a stop, no type given":             {"", "SERVICE_RESULT=success MAINPID=7", `{"type":"shutdown_started"}`},
 		"RuntimeMaxSec":                     {"", "SERVICE_RESULT=timeout MAINPID=7", `{"type":"shutdown_started"}`},
 		"ExecStop after an exit":            {started, "SERVICE_RESULT=success EXIT_CODE=exited EXIT_STATUS=0", ""},
 		"ExecStop after a crash":            {started, "SERVICE_RESULT=exit-code EXIT_CODE=exited EXIT_STATUS=1", ""},
@@ -48,9 +47,9 @@ func TestWhatAHookReports(t *testing.T) {
 		"a process that never ran":          {finished, "SERVICE_RESULT=resources", ""},
 		"outside systemd, no type":          {"", "", ""},
 	} {
-		fields, err := notify.FromSystemd(c.kind, environment(c.variables))
+		fields, err := fromSystemd(c.kind, environment(c.variables))
 		if c.want == "" {
-			assert.ErrorIs(t, err, notify.ErrNothingToReport, name)
+			assert.ErrorIs(t, err, errNothingToReport, name)
 			continue
 		}
 		require.NoError(t, err, name)
@@ -61,6 +60,6 @@ func TestWhatAHookReports(t *testing.T) {
 }
 
 func TestAHookSendsOnlyShutdowns(t *testing.T) {
-	_, err := notify.FromSystemd(events.DeployStarted, environment(""))
+	_, err := fromSystemd(events.DeployStarted, environment(""))
 	assert.ErrorContains(t, err, "not deploy_started")
 }
