@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"time"
 
-	promconfig "github.com/prometheus/common/config"
-
 	"github.com/availexporter/availexporter/internal/applog"
 	"github.com/availexporter/availexporter/internal/config"
 	"github.com/availexporter/availexporter/internal/discovery"
@@ -36,8 +34,8 @@ func (e *exporter) load() (*loaded, error) {
 		return nil, fmt.Errorf("%s: nothing to watch: it has no jobs", e.ConfigFile)
 	}
 	for _, job := range settings.Jobs {
-		if _, err := promconfig.NewTLSConfig(&job.HTTP.TLSConfig); err != nil {
-			return nil, fmt.Errorf("%s: job %s: tls_config: %w", e.ConfigFile, job.Name, err)
+		if err := job.CheckFiles(); err != nil {
+			return nil, fmt.Errorf("%s: %w", e.ConfigFile, err)
 		}
 	}
 	token, err := settings.Token()

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,6 +54,7 @@ func main() {
 }
 
 func run(args []string) error {
+	version.Version = cmp.Or(version.Version, "dev")
 	app := kingpin.New("availexporter", about).Version(version.Print("availexporter")).UsageWriter(os.Stdout)
 	app.HelpFlag.Short('h')
 	level := app.Flag("log.level", "Log at this level and above: debug, info, warn or error.").Default("info").Enum(logging.Levels...)

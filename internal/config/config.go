@@ -8,7 +8,6 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	promconfig "github.com/prometheus/common/config"
 	"go.yaml.in/yaml/v3"
@@ -90,20 +89,4 @@ func parse(dir string, text []byte) (*Config, error) {
 		return nil, errorAt(mentionedIn(f.Alerts.node, err.Error()), err)
 	}
 	return config, nil
-}
-
-// Token reads the event API's token, which is empty where the API is off.
-func (c *Config) Token() (string, error) {
-	if c.TokenFile == "" {
-		return "", nil
-	}
-	text, err := textfile.Read(c.TokenFile)
-	if err != nil {
-		return "", fmt.Errorf("events.token_file: %w", err)
-	}
-	words := strings.Fields(string(text))
-	if len(words) != 1 {
-		return "", fmt.Errorf("events.token_file: %s must hold one word, and holds %d", c.TokenFile, len(words))
-	}
-	return words[0], nil
 }

@@ -127,6 +127,18 @@ func TestErrorsNameTheFileTheLineAndTheCause(t *testing.T) {
 	}
 }
 
+func TestMissingFilesAreFoundAtLoad(t *testing.T) {
+	for _, setting := range []string{
+		"basic_auth: {username: a, password_file: nowhere}", "authorization: {credentials_file: nowhere}", "tls_config: {ca_file: nowhere}",
+	} {
+		config, err := load(t, minimal+"    "+setting)
+		require.NoError(t, err)
+		err = config.Jobs[0].CheckFiles()
+		require.ErrorContains(t, err, "line 5: ")
+		require.ErrorContains(t, err, "nowhere")
+	}
+}
+
 func TestTargetFlags(t *testing.T) {
 	for flag, want := range map[string][3]string{
 		"localhost:8080":                    {"localhost:8080", "localhost:8080", ""},

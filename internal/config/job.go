@@ -65,6 +65,7 @@ type Job struct {
 	Relabel    []located[relabel.Config] `yaml:"relabel_configs"`
 
 	dir            string
+	node           *yaml.Node
 	version, scope string
 }
 
@@ -132,7 +133,7 @@ func (j *Job) Template() target.Template {
 
 // prepare checks the job and resolves its paths.
 func (j *Job) prepare(dir string, node *yaml.Node) error {
-	j.Name, j.dir = strings.TrimSpace(j.Name), dir
+	j.Name, j.dir, j.node = strings.TrimSpace(j.Name), dir, node
 	if j.Name == "" {
 		return errorAt(node, errors.New("a job needs a name"))
 	}

@@ -10,7 +10,9 @@ func (f *Fleet) Resync(job string) {
 	maps.DeleteFunc(f.lostWatches, func(lost watch, _ bool) bool { return lost.job == job })
 	delete(f.halfSynced, job)
 	for _, w := range f.workloads {
-		w.ownerInDoubt = w.ownerInDoubt || w.Job == job
+		if w.Job == job {
+			w.ownerInDoubt, w.labelsFrom = true, time.Time{}
+		}
 	}
 }
 

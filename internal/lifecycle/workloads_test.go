@@ -149,6 +149,18 @@ func TestEvictedDeadInstanceCountsUntilReplacedOrForgotten(t *testing.T) {
 	require.Equal(t, 2, w.status().Desired)
 }
 
+func TestLabelsComeFromTheNewestTargetOrFromAReload(t *testing.T) {
+	w := newWorld(t)
+	team := func(name string) map[string]string { return map[string]string{"team": name} }
+	old := w.add(named("a"), Listed{Labels: team("old")})
+	w.add(named("b"), Listed{Labels: team("new"), Joined: true}, yes)
+	old.from(FromDiscovery, old.listing)
+	require.Equal(t, team("new"), w.status().Labels)
+	w.fleet.Resync("job")
+	w.add(named("a"), Listed{Labels: team("reloaded")})
+	require.Equal(t, team("reloaded"), w.status().Labels)
+}
+
 func TestReusedPodNameKeepsBothPodsApart(t *testing.T) {
 	w := newWorld(t)
 	old := w.servingPod("a")
