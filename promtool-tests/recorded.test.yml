@@ -158,7 +158,10 @@ tests:
         values: _ 0+0x62
     promql_expr_test:
       - eval_time: 15m45s
-        expr: count_over_time(ALERTS{alertstate="firing"}[1d])
+        expr: min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])
+        exp_samples: []
+      - eval_time: 15m45s
+        expr: timestamp(ALERTS{alertstate="firing"})
         exp_samples: []
   - name: row 1/Recreate deploy/kubernetes
     interval: 15s
@@ -345,7 +348,10 @@ tests:
         values: _ 0+0x46
     promql_expr_test:
       - eval_time: 11m45s
-        expr: count_over_time(ALERTS{alertstate="firing"}[1d])
+        expr: min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])
+        exp_samples: []
+      - eval_time: 11m45s
+        expr: timestamp(ALERTS{alertstate="firing"})
         exp_samples: []
   - name: row 1/announced restart of a lone instance/systemd
     interval: 15s
@@ -466,7 +472,10 @@ tests:
         values: _ 0+0x46
     promql_expr_test:
       - eval_time: 11m45s
-        expr: count_over_time(ALERTS{alertstate="firing"}[1d])
+        expr: min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])
+        exp_samples: []
+      - eval_time: 11m45s
+        expr: timestamp(ALERTS{alertstate="firing"})
         exp_samples: []
   - name: row 3/changes state and reason/probes only
     interval: 15s
@@ -587,10 +596,13 @@ tests:
         values: _ 0+0x72
     promql_expr_test:
       - eval_time: 18m15s
-        expr: count_over_time(ALERTS{alertstate="firing"}[1d])
+        expr: min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])
         exp_samples:
           - labels: '{alertname="AvailUnexpectedRefusing", alertstate="firing", namespace="shop", severity="warning", target="orders-1", workload="orders"}'
-            value: 37
+            value: 390
+      - eval_time: 18m15s
+        expr: timestamp(ALERTS{alertstate="firing"})
+        exp_samples: []
   - name: row 4/the new version crashes on start/kubernetes
     interval: 15s
     input_series:
@@ -724,10 +736,13 @@ tests:
         values: _ 0+0x70
     promql_expr_test:
       - eval_time: 17m45s
-        expr: count_over_time(ALERTS{alertstate="firing"}[1d])
+        expr: min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])
         exp_samples:
           - labels: '{alertname="AvailDeployStuck", alertstate="firing", namespace="shop", severity="warning", workload="orders"}'
-            value: 21
+            value: 510
+      - eval_time: 17m45s
+        expr: timestamp(ALERTS{alertstate="firing"})
+        exp_samples: []
   - name: row 5/three short drops in 15m/probes only
     interval: 15s
     input_series:
@@ -841,10 +856,13 @@ tests:
         values: _ 0+0x78
     promql_expr_test:
       - eval_time: 19m45s
-        expr: count_over_time(ALERTS{alertstate="firing"}[1d])
+        expr: min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])
         exp_samples:
           - labels: '{alertname="AvailReadinessFlapping", alertstate="firing", namespace="shop", severity="warning", target="orders-1", workload="orders"}'
-            value: 6
+            value: 960
+      - eval_time: 19m45s
+        expr: timestamp(ALERTS{alertstate="firing"})
+        exp_samples: []
   - name: row 7/liveness includes the database/kubernetes
     interval: 15s
     input_series:
@@ -972,12 +990,15 @@ tests:
         values: _ 0+0x38
     promql_expr_test:
       - eval_time: 9m45s
-        expr: count_over_time(ALERTS{alertstate="firing"}[1d])
+        expr: min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])
         exp_samples:
           - labels: '{alertname="AvailLivenessBrokenWidely", alertstate="firing", namespace="shop", severity="critical", workload="orders"}'
-            value: 24
+            value: 105
           - labels: '{alertname="AvailNoReadyInstances", alertstate="firing", namespace="shop", severity="critical", workload="orders"}'
-            value: 9
+            value: 165
+      - eval_time: 9m45s
+        expr: timestamp(ALERTS{alertstate="firing"})
+        exp_samples: []
   - name: row 8/three crashes in quick succession/systemd
     interval: 15s
     input_series:
@@ -1099,10 +1120,15 @@ tests:
         values: _ 0+0x32
     promql_expr_test:
       - eval_time: 8m15s
-        expr: count_over_time(ALERTS{alertstate="firing"}[1d])
+        expr: min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])
         exp_samples:
           - labels: '{alertname="AvailRestartLoop", alertstate="firing", namespace="shop", severity="warning", target="orders-1", workload="orders"}'
-            value: 14
+            value: 300
+      - eval_time: 8m15s
+        expr: timestamp(ALERTS{alertstate="firing"})
+        exp_samples:
+          - labels: '{alertname="AvailRestartLoop", alertstate="firing", namespace="shop", severity="warning", target="orders-1", workload="orders"}'
+            value: 495
   - name: row 9/gives up on its requests and is then killed/kubernetes
     interval: 15s
     input_series:
@@ -1220,10 +1246,15 @@ tests:
         values: _ 0+0x25
     promql_expr_test:
       - eval_time: 6m30s
-        expr: count_over_time(ALERTS{alertstate="firing"}[1d])
+        expr: min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])
         exp_samples:
           - labels: '{alertname="AvailShutdownOverrun", alertstate="firing", namespace="shop", severity="warning", workload="orders"}'
-            value: 18
+            value: 135
+      - eval_time: 6m30s
+        expr: timestamp(ALERTS{alertstate="firing"})
+        exp_samples:
+          - labels: '{alertname="AvailShutdownOverrun", alertstate="firing", namespace="shop", severity="warning", workload="orders"}'
+            value: 390
   - name: row 12/the exporter restarts in mid-outage/kubernetes
     interval: 15s
     input_series:
@@ -1345,14 +1376,17 @@ tests:
         values: _ 0+0x7 stale _ 0+0x11 stale 0+0x26
     promql_expr_test:
       - eval_time: 12m30s
-        expr: count_over_time(ALERTS{alertstate="firing"}[1d])
+        expr: min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])
         exp_samples:
           - labels: '{alertname="AvailNoReadyInstances", alertstate="firing", namespace="shop", severity="critical", workload="orders"}'
-            value: 28
+            value: 165
           - labels: '{alertname="AvailUnexpectedRefusing", alertstate="firing", namespace="shop", severity="warning", target="orders-1", workload="orders"}'
-            value: 12
+            value: 405
           - labels: '{alertname="AvailUnexpectedRefusing", alertstate="firing", namespace="shop", severity="warning", target="orders-2", workload="orders"}'
-            value: 12
+            value: 405
+      - eval_time: 12m30s
+        expr: timestamp(ALERTS{alertstate="firing"})
+        exp_samples: []
   - name: row 16/a database that three workloads need/probes only
     interval: 15s
     input_series:
@@ -1696,16 +1730,19 @@ tests:
         values: _ 0+0x40
     promql_expr_test:
       - eval_time: 10m15s
-        expr: count_over_time(ALERTS{alertstate="firing"}[1d])
+        expr: min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])
         exp_samples:
           - labels: '{alertname="AvailNoReadyInstances", alertstate="firing", namespace="shop", severity="critical", workload="service0"}'
-            value: 24
+            value: 150
           - labels: '{alertname="AvailNoReadyInstances", alertstate="firing", namespace="shop", severity="critical", workload="service1"}'
-            value: 24
+            value: 150
           - labels: '{alertname="AvailNoReadyInstances", alertstate="firing", namespace="shop", severity="critical", workload="service2"}'
-            value: 24
+            value: 150
           - labels: '{alertname="AvailSharedDependencyDown", alertstate="firing", indicator="db", severity="critical"}'
-            value: 24
+            value: 150
+      - eval_time: 10m15s
+        expr: timestamp(ALERTS{alertstate="firing"})
+        exp_samples: []
   - name: row 19/every target times out/probes only
     interval: 15s
     input_series:
@@ -1963,7 +2000,10 @@ tests:
         values: _ 0+0x44
     promql_expr_test:
       - eval_time: 11m15s
-        expr: count_over_time(ALERTS{alertstate="firing"}[1d])
+        expr: min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])
         exp_samples:
           - labels: '{alertname="AvailExporterBlind", alertstate="firing", severity="critical"}'
-            value: 22
+            value: 195
+      - eval_time: 11m15s
+        expr: timestamp(ALERTS{alertstate="firing"})
+        exp_samples: []

@@ -37,7 +37,7 @@ groups:
         expr: |-
           (
             # An exporter that has just started did not see the drop, so the earlier time stands.
-            last_over_time(target:avail_down_since:max[2m]) and on (cluster, namespace, workload, target) avail_target_drops_total == 0
+            last_over_time(target:avail_down_since:max[2m30s]) and on (cluster, namespace, workload, target) avail_target_drops_total == 0
             or on (cluster, namespace, workload, target) max by (cluster, namespace, workload, target) (avail_target_unready_since_timestamp_seconds)
           )
           and on (cluster, namespace, workload, target) avail_target_unready_since_timestamp_seconds
@@ -46,7 +46,7 @@ groups:
         expr: |-
           # New instances beside ready ones: 1 once they have run out of time to start.
           (
-            (group by (cluster, namespace, workload, target) (avail_target_new) or on (cluster, namespace, workload, target) last_over_time(target:avail_rollout_stuck:bool[2m]) == 1)
+            (group by (cluster, namespace, workload, target) (avail_target_new) or on (cluster, namespace, workload, target) last_over_time(target:avail_rollout_stuck:bool[2m30s]) == 1)
             and on (cluster, namespace, workload, target) target:avail_down_since:max
             or on (cluster, namespace, workload, target) 0 * group by (cluster, namespace, workload, target) (avail_target_new)
           )
@@ -92,9 +92,9 @@ groups:
         expr: |-
           cluster:availexporter_blind:bool == 1
             and min_over_time(cluster:availexporter_blind:bool[1m30s]) == 1
-            and last_over_time(cluster:availexporter_blind:bool[2m] offset 1m30s) == 1
+            and last_over_time(cluster:availexporter_blind:bool[2m30s] offset 1m30s) == 1
           # Once firing, it outlasts a lost scrape or a restart of the exporter.
-          or last_over_time(cluster:availexporter_blind:bool[2m]) == 1 and on (cluster) ALERTS{alertname="AvailExporterBlind", alertstate="firing"}
+          or last_over_time(cluster:availexporter_blind:bool[2m30s]) == 1 and on (cluster) ALERTS{alertname="AvailExporterBlind", alertstate="firing"}
         labels:
           severity: critical
         annotations:
@@ -105,13 +105,13 @@ groups:
         expr: |-
           group by (cluster, cause) (
             label_replace(
-              last_over_time(avail_instances_desired{exported_namespace!=""}[2m])
-              or last_over_time(avail_instances_desired{exported_workload!=""}[2m])
-              or last_over_time(avail_target_drops_total{exported_target!=""}[2m]),
+              last_over_time(avail_instances_desired{exported_namespace!=""}[2m30s])
+              or last_over_time(avail_instances_desired{exported_workload!=""}[2m30s])
+              or last_over_time(avail_target_drops_total{exported_target!=""}[2m30s]),
               "cause", "labels_renamed", "", "")
-            or label_replace(last_over_time(availexporter_config_last_reload_successful[2m]) == 0, "cause", "reload_failed", "", "")
-            or label_replace(last_over_time(availexporter_targets_invalid[2m]) > 0, "cause", "invalid_targets", "", "")
-            or label_replace(last_over_time(availexporter_storage_healthy[2m]) == 0, "cause", "storage_failing", "", "")
+            or label_replace(last_over_time(availexporter_config_last_reload_successful[2m30s]) == 0, "cause", "reload_failed", "", "")
+            or label_replace(last_over_time(availexporter_targets_invalid[2m30s]) > 0, "cause", "invalid_targets", "", "")
+            or label_replace(last_over_time(availexporter_storage_healthy[2m30s]) == 0, "cause", "storage_failing", "", "")
           )
         for: 10m
         labels:
@@ -130,7 +130,7 @@ groups:
           # Once firing, it outlasts a lost scrape or a restart of the exporter.
           or count by (cluster, indicator) (
             workload_indicator:avail_down_and_unready:min
-            or last_over_time(workload_indicator:avail_down_and_unready:min[2m]) unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
+            or last_over_time(workload_indicator:avail_down_and_unready:min[2m30s]) unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
           ) >= 3 and on (cluster, indicator) ALERTS{alertname="AvailSharedDependencyDown", alertstate="firing"}
         labels:
           severity: critical
@@ -142,9 +142,9 @@ groups:
         expr: |-
           workload:avail_outage:bool == 1
             and min_over_time(workload:avail_outage:bool[1m]) == 1
-            and last_over_time(workload:avail_outage:bool[2m] offset 1m) == 1
+            and last_over_time(workload:avail_outage:bool[2m30s] offset 1m) == 1
           # Once firing, it outlasts a lost scrape or a restart of the exporter.
-          or last_over_time(workload:avail_outage:bool[2m]) == 1 and on (cluster, namespace, workload) ALERTS{alertname="AvailNoReadyInstances", alertstate="firing"}
+          or last_over_time(workload:avail_outage:bool[2m30s]) == 1 and on (cluster, namespace, workload) ALERTS{alertname="AvailNoReadyInstances", alertstate="firing"}
         labels:
           severity: critical
         annotations:
@@ -154,7 +154,7 @@ groups:
       - alert: AvailCapacityLow
         expr: |-
           (
-            last_over_time(workload:avail_capacity:ratio[2m]) < 0.5
+            last_over_time(workload:avail_capacity:ratio[2m30s]) < 0.5
             unless on (cluster, namespace, workload) avail_outage_excused == 1
             # Scaling up explains a shortfall, as long as capacity was not lost first.
             unless on (cluster, namespace, workload) (
@@ -167,7 +167,7 @@ groups:
               unless on (cluster, namespace, workload) ALERTS{alertname="AvailCapacityLow", alertstate="firing"}
             )
             unless on (cluster, namespace, workload) (
-              last_over_time(workload_indicator:avail_down_and_unready:min[2m])
+              last_over_time(workload_indicator:avail_down_and_unready:min[2m30s])
               and on (cluster, indicator) ALERTS{alertname="AvailSharedDependencyDown", alertstate="firing"}
             )
           )
@@ -191,7 +191,7 @@ groups:
         expr: |-
           count by (cluster, namespace, workload) ((
             target:avail_rollout_stuck:bool
-            or last_over_time(target:avail_rollout_stuck:bool[2m]) unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
+            or last_over_time(target:avail_rollout_stuck:bool[2m30s]) unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
           ) == 1)
         for: 2m
         labels:
@@ -208,13 +208,13 @@ groups:
               - avail_target_state_since_timestamp_seconds{state="broken"}
             ) >= 45 and on (cluster, namespace, workload, target) target:avail_down_since:max
             or max by (cluster, namespace, workload, target) (
-              last_over_time(avail_target_broken_total[2m]) - min_over_time(avail_target_broken_total[31m])
+              last_over_time(avail_target_broken_total[2m30s]) - min_over_time(avail_target_broken_total[31m])
             ) >= 2
             unless on (cluster, namespace, workload) last_over_time(ALERTS{alertname="AvailLivenessBrokenWidely", alertstate="firing"}[31m])
             # Once firing, it lasts for as long as the instance is down, in whatever state.
             or (
               target:avail_down_since:max
-              or last_over_time(target:avail_down_since:max[2m]) unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
+              or last_over_time(target:avail_down_since:max[2m30s]) unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
             ) and on (cluster, namespace, workload, target) ALERTS{alertname="AvailLivenessBroken", alertstate="firing"}
           )
           unless on (cluster, namespace, workload) ALERTS{alertname="AvailLivenessBrokenWidely", alertstate="firing"}
@@ -228,10 +228,10 @@ groups:
         expr: |-
           (
             max by (cluster, namespace, workload, target) (
-              last_over_time(avail_target_restarts_total[2m]) - min_over_time(avail_target_restarts_total[31m])
+              last_over_time(avail_target_restarts_total[2m30s]) - min_over_time(avail_target_restarts_total[31m])
             ) >= 3
             # A new instance that cannot start beside the old ones is AvailDeployStuck's.
-            unless on (cluster, namespace, workload, target) last_over_time(target:avail_rollout_stuck:bool[2m])
+            unless on (cluster, namespace, workload, target) last_over_time(target:avail_rollout_stuck:bool[2m30s])
             unless on (cluster, namespace, workload, target) max_over_time(target:avail_rollout_stuck:bool[31m]) == 1
             unless on (cluster, namespace, workload) last_over_time(ALERTS{alertname="AvailLivenessBrokenWidely", alertstate="firing"}[31m])
           )
@@ -246,12 +246,12 @@ groups:
         expr: |-
           (
             max by (cluster, namespace, workload, target) (
-              last_over_time(avail_target_drops_total[2m]) - min_over_time(avail_target_drops_total[16m])
+              last_over_time(avail_target_drops_total[2m30s]) - min_over_time(avail_target_drops_total[16m])
             ) >= 3
             # A crash counts as a drop before it counts as a restart: wait to see whether this is a restart loop.
             unless on (cluster, namespace, workload, target) (
               max by (cluster, namespace, workload, target) (
-                last_over_time(avail_target_restarts_total[2m]) - min_over_time(avail_target_restarts_total[16m])
+                last_over_time(avail_target_restarts_total[2m30s]) - min_over_time(avail_target_restarts_total[16m])
               ) >= 2
               unless on (cluster, namespace, workload, target) avail_target_ready == 1
             )
@@ -272,7 +272,7 @@ groups:
           # Once firing, it lasts for as long as the instance is down, in whatever state.
           or (
             target:avail_down_since:max
-            or last_over_time(target:avail_down_since:max[2m]) unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
+            or last_over_time(target:avail_down_since:max[2m30s]) unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
           ) and on (cluster, namespace, workload, target) ALERTS{alertname="AvailTrafficPortDown", alertstate="firing"}
         labels:
           severity: warning
@@ -287,13 +287,13 @@ groups:
               max by (cluster, namespace, workload, target) (timestamp(avail_target_state_since_timestamp_seconds{state="refusing"})) - 300
             unless on (cluster, namespace, workload, target) target:avail_rollout_stuck:bool
             unless on (cluster, namespace, workload) (
-              last_over_time(workload_indicator:avail_down_and_unready:min[2m])
+              last_over_time(workload_indicator:avail_down_and_unready:min[2m30s])
               and on (cluster, indicator) ALERTS{alertname="AvailSharedDependencyDown", alertstate="firing"}
             )
             # Once firing, it lasts for as long as the instance is down, in whatever state.
             or (
               target:avail_down_since:max
-              or last_over_time(target:avail_down_since:max[2m]) unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
+              or last_over_time(target:avail_down_since:max[2m30s]) unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
             ) and on (cluster, namespace, workload, target) ALERTS{alertname="AvailUnexpectedRefusing", alertstate="firing"}
           )
           unless on (cluster, namespace, workload, target) ALERTS{alertname="AvailLivenessBroken", alertstate="firing"}
@@ -313,13 +313,13 @@ groups:
               max by (cluster, namespace, workload, target) (timestamp(avail_target_state_since_timestamp_seconds{state="unreachable"})) - 300
             unless on (cluster, namespace, workload, target) target:avail_rollout_stuck:bool
             unless on (cluster, namespace, workload) (
-              last_over_time(workload_indicator:avail_down_and_unready:min[2m])
+              last_over_time(workload_indicator:avail_down_and_unready:min[2m30s])
               and on (cluster, indicator) ALERTS{alertname="AvailSharedDependencyDown", alertstate="firing"}
             )
             # Once firing, it lasts for as long as the instance is down, in whatever state.
             or (
               target:avail_down_since:max
-              or last_over_time(target:avail_down_since:max[2m]) unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
+              or last_over_time(target:avail_down_since:max[2m30s]) unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
             ) and on (cluster, namespace, workload, target) ALERTS{alertname="AvailInstanceUnreachable", alertstate="firing"}
           )
           unless on (cluster, namespace, workload, target) ALERTS{alertname="AvailLivenessBroken", alertstate="firing"}
@@ -335,7 +335,7 @@ groups:
       - alert: AvailTargetUnreadable
         expr: |-
           group by (cluster, namespace, workload) (
-            last_over_time(avail_target_state_since_timestamp_seconds{state="unknown", reason!="blind"}[2m])
+            last_over_time(avail_target_state_since_timestamp_seconds{state="unknown", reason!="blind"}[2m30s])
           )
           unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
         for: 15m
@@ -350,7 +350,7 @@ groups:
           (
             - max by (cluster, namespace, workload, target) (avail_drain_budget_remaining_seconds{budget="platform"}) >= 120
             # Once firing, it outlasts a lost scrape or a restart of the exporter.
-            or - max by (cluster, namespace, workload, target) (last_over_time(avail_drain_budget_remaining_seconds{budget="platform"}[2m]))
+            or - max by (cluster, namespace, workload, target) (last_over_time(avail_drain_budget_remaining_seconds{budget="platform"}[2m30s]))
               and on (cluster, namespace, workload, target) ALERTS{alertname="AvailDrainStuck", alertstate="firing"}
               unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
           )
@@ -371,7 +371,7 @@ groups:
           ) < 900
           # The end of a stuck drain is no news.
           unless on (cluster, namespace, workload) (
-            last_over_time(ALERTS{alertname="AvailDrainStuck", alertstate="firing"}[17m])
+            last_over_time(ALERTS{alertname="AvailDrainStuck", alertstate="firing"}[17m30s])
             unless ALERTS{alertname="AvailDrainStuck", alertstate="firing"}
           )
         labels:
@@ -383,7 +383,7 @@ groups:
       - alert: AvailDrainBudgetLow
         expr: |-
           (
-            max by (cluster, namespace, workload) (last_over_time(avail_shutdown_budget_used_max_ratio[2m])) > 0.8
+            max by (cluster, namespace, workload) (last_over_time(avail_shutdown_budget_used_max_ratio[2m30s])) > 0.8
           )
           unless on (cluster, namespace, workload) ALERTS{alertname="AvailShutdownOverrun", alertstate="firing"}
         labels:
@@ -393,7 +393,7 @@ groups:
           runbook_url: docs/runbooks/AvailDrainBudgetLow.md
           summary: A shutdown came close to its budget.
       - alert: AvailIndicatorDown
-        expr: last_over_time(workload_indicator:avail_failing_while_ready:min[2m]) > 0
+        expr: last_over_time(workload_indicator:avail_failing_while_ready:min[2m30s]) > 0
         for: 10m
         labels:
           severity: warning
@@ -403,7 +403,7 @@ groups:
           summary: A health indicator is failing on instances that still take traffic.
       - alert: AvailIndicatorSlow
         expr: |-
-          min by (cluster, namespace, workload, indicator) (last_over_time(avail_indicator_slowest_seconds[2m])) > 1
+          min by (cluster, namespace, workload, indicator) (last_over_time(avail_indicator_slowest_seconds[2m30s])) > 1
           # One that is slow to fail is AvailIndicatorDown's.
           unless on (cluster, namespace, workload, indicator) workload_indicator:avail_failing_while_ready:min > 0
         for: 5m

@@ -10,7 +10,7 @@ var instanceAlerts = []alert{
 		summary:     "New instances do not get ready while the old ones serve.",
 		description: theWorkload + " has {{ $value }} new instance(s) still not ready $for after their start budget ran out.",
 		lasts:       2 * time.Minute,
-		expr:        `count by ($workload, $kept) (` + held("target:avail_rollout_stuck:bool") + ` == 1)`,
+		expr:        "count by ($workload, $kept) (\n  " + indented(held("target:avail_rollout_stuck:bool")) + " == 1\n)",
 	},
 	{
 		name: "AvailLivenessBroken", severity: warning, scope: perTarget, dashboard: "avail-workload",
@@ -20,7 +20,7 @@ var instanceAlerts = []alert{
 		yieldsTo: []string{"AvailLivenessBrokenWidely"},
 		mutedBy:  []string{"AvailNoReadyInstances"},
 		expr: `
-min by ($target, $kept) (
+max by ($target, $kept) (
   timestamp(avail_target_state_since_timestamp_seconds{state="broken"})
   - avail_target_state_since_timestamp_seconds{state="broken"}
 ) >= $for_seconds and on ($target) target:avail_down_since:max

@@ -31,10 +31,10 @@ min by ($workload, $kept) (
 / workload:avail_instances_desired:min`},
 
 	{"workload:avail_broken_together:ratio", `
-min by ($workload, $kept) (
+# One replica is enough: the platform may restart them all before another is scraped.
+max by ($workload, $kept) (
   avail_instances{state="broken"} * (avail_instances{state="broken"} >= bool 2)
   / ignoring (state) clamp_min(sum without (state) (avail_instances{state!~"draining|stopped"}), 1)
-  unless ignoring (state) replica_workload:avail_instances:unseen
 )`},
 
 	{"target:avail_down_since:max", `

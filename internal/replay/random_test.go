@@ -75,7 +75,10 @@ func (p plan) rollout(f fault) rollout {
 			}
 			i.boot(p.starts[p.slot(i)])
 			if hit && f.onceReady != nil {
-				i.after(45*second, func() { f.onceReady(i) })
+				i.after(45*second, func() {
+					i.spendWindowExcuse()
+					f.onceReady(i)
+				})
 			}
 		},
 		shutdown: func(i *instance) shutdown {
@@ -84,6 +87,15 @@ func (p plan) rollout(f fault) rollout {
 			}
 			return shutdown{drain: p.drains[p.slot(i)], lingers: 500 * time.Millisecond}
 		},
+	}
+}
+
+// spendWindowExcuse dips once if the instance joined in a deploy window that is still open, as its first loss of
+// readiness there is an announced stop and no fault. Rows 3 and 5 each have a scenario that leaves the excuse unspent.
+func (i *instance) spendWindowExcuse() {
+	if i.platform.window && i.platform.replaces && i.owner.Deploying {
+		i.dip(5 * second)
+		i.sleep(15 * second)
 	}
 }
 

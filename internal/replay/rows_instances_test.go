@@ -34,6 +34,14 @@ func (i *instance) crashThrice(gap time.Duration) {
 	i.crash()
 }
 
+// failLiveness is broken until a kubelet with default settings restarts it.
+func (i *instance) failLiveness() {
+	i.breakDown()
+	i.sleep(30 * second)
+	i.die(lifecycle.ReasonLiveness)
+	i.boot(30 * second)
+}
+
 // startBadVersion returns an instance of a new version, whose process has yet to start.
 func (s *service) startBadVersion() *instance {
 	s.beginDeploy(30 * minute)
@@ -96,6 +104,17 @@ var instanceScenarios = []scenario{
 		w.expect("AvailInstanceUnreachable", 7*minute, "orders-1")
 		orders.lastsUntilMended(9 * minute)
 	}},
+	{3, "joins in a deploy window and dies, which passes for its stop", on(registryScript), func(w *world) {
+		orders := w.watching(1)
+		orders.beginDeploy(30 * minute)
+		joined := orders.create(1)[0]
+		joined.boot(minute)
+		w.sleep(minute)
+		joined.closePort()
+		w.sleep(startBudget)
+		w.expect("AvailInstanceUnreachable", 7*minute, joined.name)
+		orders.lastsUntilMended(9 * minute)
+	}},
 	{3, "refuses after its deploy window ran out", on(deployScript), func(w *world) {
 		orders := w.watching(2)
 		orders.beginDeploy(minute)
@@ -133,6 +152,16 @@ var instanceScenarios = []scenario{
 		orders.first().flap(minute)
 		w.mended(16 * minute)
 	}},
+	{5, "four short drops in a deploy window, the first passing for its stop", on(registryScript), func(w *world) {
+		orders := w.watching(1)
+		orders.beginDeploy(30 * minute)
+		joined := orders.create(1)[0]
+		joined.boot(minute)
+		w.sleep(minute)
+		joined.spendWindowExcuse()
+		joined.flap(minute)
+		w.sleep(4 * minute)
+	}},
 	{5, "ten instances drop once each", on(probesOnly), func(w *world) {
 		for _, i := range w.watching(10).current() {
 			i.dip(5 * second)
@@ -155,15 +184,26 @@ var instanceScenarios = []scenario{
 		w.expect("AvailLivenessBroken", 2*minute, "orders-1")
 		orders.lastsUntilMended(7 * minute)
 	}},
+	{6, "is broken for just a minute", on(probesOnly), func(w *world) {
+		i := w.watching(2).first()
+		w.brief = true
+		i.breakDown()
+		w.expect("AvailLivenessBroken", 2*minute, i.name)
+		w.sleep(minute)
+		i.mend()
+		w.sleep(minute)
+	}},
+	{6, "is restarted by its liveness probe once", on(kubernetes), func(w *world) {
+		w.watching(2).first().failLiveness()
+		w.sleep(2 * minute)
+	}},
 	{6, "is restarted by its liveness probe three times", on(kubernetes), func(w *world) {
 		i := w.watching(2).first()
 		for n := range 3 {
-			if i.breakDown(); n == 1 {
-				w.expect("AvailLivenessBroken", 2*minute, "orders-1")
+			if n == 1 {
+				w.expect("AvailLivenessBroken", 2*minute, i.name)
 			}
-			w.sleep(30 * second)
-			i.die(lifecycle.ReasonLiveness)
-			i.boot(30 * second)
+			i.failLiveness()
 			w.sleep(30 * second)
 		}
 		w.mended(32 * minute)
@@ -175,6 +215,13 @@ var instanceScenarios = []scenario{
 		w.sleep(7 * minute)
 		orders.all((*instance).mend)
 		w.mended(7 * minute)
+	}},
+	{7, "half are restarted by their liveness probes", on(kubernetes), func(w *world) {
+		orders := w.watching(4)
+		w.brief = true
+		w.expect("AvailLivenessBrokenWidely", 2*minute, "orders")
+		w.together(orders.current()[:2], (*instance).failLiveness)
+		w.mended(6 * minute)
 	}},
 	{7, "liveness includes the database", on(kubernetes), func(w *world) {
 		orders := w.watching(2)
@@ -202,6 +249,16 @@ var instanceScenarios = []scenario{
 		orders.first().closeTrafficPort()
 		w.expect("AvailTrafficPortDown", 3*minute, "orders-1")
 		orders.lastsUntilMended(7 * minute)
+	}},
+	{18, "is deployed while it answers 401", on(logFiles), func(w *world) {
+		orders := w.watching(2)
+		w.expect("AvailTargetUnreadable", 30*minute, "orders")
+		orders.all(func(i *instance) { i.fail(sim.Unauthorized) })
+		w.sleep(minute)
+		locked := slowly(1, false)
+		locked.boot = func(i *instance) { i.sleep(3 * minute); i.fail(sim.Unauthorized) }
+		orders.deploy(locked)
+		w.sleep(11 * minute)
 	}},
 	{18, "401, 404 and a login page", on(probesOnly), func(w *world) {
 		orders, billing, search := w.running("orders", 1), w.running("billing", 1), w.running("search", 1)

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+"slices"
 
 	"github.com/availexporter/availexporter/internal/lifecycle"
 	"github.com/availexporter/availexporter/internal/sim"
@@ -24,13 +25,17 @@ func (w *world) fleet(workloads, size int) (all []*instance, named []string) {
 	return all, named
 }
 
+func (i *instance) loseDatabase() {
+i.indicate(sim.Indicator{Name: "db", Status: "DOWN", InReadiness: true})
+}
+
 func databaseFails(workloads int) func(*world) {
 	return func(w *world) {
 		w.running("bystander", 1)
 		all, named := w.fleet(workloads, 1)
 		w.expect("AvailSharedDependencyDown", 2*minute, "db")
 		w.expect("AvailNoReadyInstances", 2*minute, named...)
-		w.together(all, func(i *instance) { i.indicate(sim.Indicator{Name: "db", Status: "DOWN", InReadiness: true}) })
+		w.together(all, (*instance).loseDatabase)
 		w.sleep(7 * minute)
 		w.together(all, (*instance).mend)
 		w.mended(2 * minute)
@@ -110,6 +115,15 @@ var outageScenarios = []scenario{
 		w.together(orders.current()[:2], (*instance).refuse)
 		orders.lastsUntilMended(8 * minute)
 	}},
+	{13, "the new instances die just after scaling up", on(probesOnly), func(w *world) {
+		orders := w.watching(1)
+		orders.scaleTo(3, slowly(2, false))
+		w.sleep(70 * second)
+		w.expect("AvailCapacityLow", 6*minute, "orders")
+		w.expect("AvailInstanceUnreachable", 7*minute, "orders-2", "orders-3")
+		w.together(orders.current()[1:], (*instance).closePort)
+		orders.lastsUntilMended(8 * minute)
+	}},
 	{13, "an autoscaler answers the loss in vain", on(podsOnly), func(w *world) {
 		orders := w.watching(3)
 		w.expect("AvailCapacityLow", 6*minute, "orders")
@@ -136,10 +150,16 @@ var outageScenarios = []scenario{
 	}},
 
 	{16, "a database that three workloads need", on(kubernetes, probesOnly), databaseFails(3)},
+	{16, "a database that most instances of three workloads cannot reach", on(probesOnly), func(w *world) {
+		all, _ := w.fleet(3, 3)
+		w.expect("AvailSharedDependencyDown", 2*minute, "db")
+		w.together(slices.DeleteFunc(all, func(i *instance) bool { return i.number == 1 }), (*instance).loseDatabase)
+		w.sleep(8 * minute)
+	}},
 	{16, "a database that only two workloads need", on(probesOnly), func(w *world) {
 		all, named := w.fleet(3, 1)
 		w.expect("AvailNoReadyInstances", 2*minute, named...)
-		w.together(all[:2], func(i *instance) { i.indicate(sim.Indicator{Name: "db", Status: "DOWN", InReadiness: true}) })
+		w.together(all[:2], (*instance).loseDatabase)
 		all[2].refuse()
 		w.sleep(4 * minute)
 	}},

@@ -72,6 +72,11 @@ var silentScenarios = []scenario{
 		w.after(minute, func() { w.restartExporters(true) })
 		orders.recreate(slowly(1, false))
 	})},
+	{2, "the exporter loses its storage during a Recreate deploy", on(kubernetes), quietly(func(w *world) {
+		orders := w.watching(2)
+		w.after(minute, func() { w.restartExporters(false) })
+		orders.recreate(slowly(2, false))
+	})},
 	{2, "the exporter restarts just as a dip was scraped", on(probesOnly), quietly(func(w *world) {
 		lone := w.watching(1).first()
 		w.after(0, func() { lone.dip(25 * second) })

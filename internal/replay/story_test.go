@@ -21,6 +21,8 @@ type story struct {
 	allowed []string
 	// needsBoth is set if the replicas differ on purpose, so that one alone would tell another story.
 	needsBoth bool
+	// brief is set if the fault is a state too short to be sure of with scrapes lost or 60 s apart.
+	brief bool
 	// renamed is set if Prometheus scrapes without honor_labels.
 	renamed bool
 }
@@ -56,6 +58,12 @@ func (s story) views(seed uint64) []*view {
 	}
 	anyShift := func() time.Duration { return time.Duration(random.IntN(15000)) * time.Millisecond }
 	justMissed := (evaluationInterval - a.scrapes[0].at%evaluationInterval) + 100*time.Millisecond
+	if s.brief {
+		return []*view{
+			{name: "one replica, scraped just after each evaluation", story: s, tapes: []*tape{a}, shift: justMissed},
+			{name: "the other replica", story: s, tapes: []*tape{b}, shift: anyShift()},
+		}
+	}
 	if s.needsBoth {
 		return []*view{
 			{name: "two replicas", story: s, tapes: []*tape{a, b}, shift: justMissed},
