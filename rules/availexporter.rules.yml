@@ -28,10 +28,10 @@ groups:
           / workload:avail_instances_desired:min
       - record: workload:avail_broken_together:ratio
         expr: |-
-          min by (cluster, namespace, workload) (
+          # One replica is enough: the platform may restart them all before another is scraped.
+          max by (cluster, namespace, workload) (
             avail_instances{state="broken"} * (avail_instances{state="broken"} >= bool 2)
             / ignoring (state) clamp_min(sum without (state) (avail_instances{state!~"draining|stopped"}), 1)
-            unless ignoring (state) replica_workload:avail_instances:unseen
           )
       - record: target:avail_down_since:max
         expr: |-
@@ -189,10 +189,12 @@ groups:
           summary: Many instances of a workload fail liveness together.
       - alert: AvailDeployStuck
         expr: |-
-          count by (cluster, namespace, workload) ((
-            target:avail_rollout_stuck:bool
-            or last_over_time(target:avail_rollout_stuck:bool[2m30s]) unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
-          ) == 1)
+          count by (cluster, namespace, workload) (
+            (
+              target:avail_rollout_stuck:bool
+              or last_over_time(target:avail_rollout_stuck:bool[2m30s]) unless on (cluster, namespace, workload) avail_instances{state="unknown"} == 0
+            ) == 1
+          )
         for: 2m
         labels:
           severity: warning
@@ -203,7 +205,7 @@ groups:
       - alert: AvailLivenessBroken
         expr: |-
           (
-            min by (cluster, namespace, workload, target) (
+            max by (cluster, namespace, workload, target) (
               timestamp(avail_target_state_since_timestamp_seconds{state="broken"})
               - avail_target_state_since_timestamp_seconds{state="broken"}
             ) >= 45 and on (cluster, namespace, workload, target) target:avail_down_since:max

@@ -2,7 +2,7 @@ package replay
 
 import (
 	"fmt"
-"slices"
+	"slices"
 
 	"github.com/availexporter/availexporter/internal/lifecycle"
 	"github.com/availexporter/availexporter/internal/sim"
@@ -26,7 +26,7 @@ func (w *world) fleet(workloads, size int) (all []*instance, named []string) {
 }
 
 func (i *instance) loseDatabase() {
-i.indicate(sim.Indicator{Name: "db", Status: "DOWN", InReadiness: true})
+	i.indicate(sim.Indicator{Name: "db", Status: "DOWN", InReadiness: true})
 }
 
 func databaseFails(workloads int) func(*world) {
