@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -114,14 +115,13 @@ func (b *bench) measure(ctx context.Context, e *exporter, name string, window, i
 }
 
 func (b *bench) profile(ctx context.Context, e *exporter, name string, window time.Duration) {
-	profile, err := e.get(ctx, fmt.Sprintf("/debug/pprof/profile?seconds=%.0f", window.Seconds()))
-	if err == nil {
-		err = os.MkdirAll(b.profiles, 0o750)
-	}
-	if err == nil {
-		err = os.WriteFile(filepath.Join(b.profiles, name+".pprof"), profile, 0o600)
-	}
-	if err != nil {
-		log.Println("no profile:", err)
+	for _, kind := range [][2]string{{"cpu", fmt.Sprintf("profile?seconds=%.0f", window.Seconds())}, {"heap", "heap"}} {
+		profile, err := e.get(ctx, "/debug/pprof/"+kind[1])
+		if err == nil {
+			err = errors.Join(os.MkdirAll(b.profiles, 0o750), os.WriteFile(filepath.Join(b.profiles, name+"."+kind[0]), profile, 0o600))
+		}
+		if err != nil {
+			log.Println("no profile:", err)
+		}
 	}
 }

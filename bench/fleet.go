@@ -3,10 +3,12 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -63,12 +65,22 @@ func startFleet(ctx context.Context, size int, script sim.Script) (*fleet, error
 }
 
 func (f *fleet) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	f.requests.Add(1)
+	serial := f.requests.Add(1)
 	if service := f.services[request.Host]; service != nil {
-		service.ServeHTTP(w, request)
+		service.ServeHTTP(fillingDisk{w, serial}, request)
 	} else {
 		http.NotFound(w, request)
 	}
+}
+
+// fillingDisk changes the free disk space in each document, as a real service does.
+type fillingDisk struct {
+	http.ResponseWriter
+	used int64
+}
+
+func (w fillingDisk) Write(document []byte) (int, error) {
+	return w.ResponseWriter.Write(bytes.Replace(document, []byte("21000000000"), strconv.AppendInt(nil, 21e9-w.used, 10), 1))
 }
 
 func (f *fleet) close() { _ = f.server.Close() }

@@ -49,7 +49,7 @@ func main() {
 	var b bench
 	names := slices.Sorted(maps.Keys(parts))
 	kingpin.Flag("window", "How long each measurement lasts; best a multiple of 15s.").Default("30s").DurationVar(&b.window)
-	kingpin.Flag("profiles", "A folder for a CPU profile of each measurement, which the profiler itself makes slightly dearer.").StringVar(&b.profiles)
+	kingpin.Flag("profiles", "A folder for CPU and heap profiles of each measurement.").StringVar(&b.profiles)
 	chosen := kingpin.Arg("part", "Which of change, cost, rules and scale to run; all by default.").Default(names...).Enums(names...)
 	kingpin.Parse()
 	if err := b.run(*chosen); err != nil {

@@ -153,6 +153,22 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestReaderSkipsOnlyWhatCannotMatter(t *testing.T) {
+	var reader health.Reader
+	read := func(code int, body string) *health.Document {
+		doc, err := reader.Read(code, []byte(body))
+		require.NoError(t, err)
+		assert.Equal(t, parse(t, code, body), *doc)
+		return doc
+	}
+	const boot = `{"status":"UP","components":{"disk\"%d":{"status":"UP","details":{"free":%d}}}}`
+	assert.Same(t, read(200, fmt.Sprintf(boot, 1, 1000)), read(200, fmt.Sprintf(boot, 1, 999)))
+	read(200, fmt.Sprintf(boot, 2, 999))
+	read(503, fmt.Sprintf(boot, 2, 999))
+	read(200, `{"db":{"healthy":true,"duration":1}}`)
+	read(200, `{"db":{"healthy":true,"duration":2}}`)
+}
+
 func TestCleanName(t *testing.T) {
 	for _, kept := range []string{
 		"diskSpace", "Simple Reactive Discovery Client", "poststarthook/example.io-load-rules", "store:responseTime", "s3", "oauth2",

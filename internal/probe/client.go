@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/prometheus/common/config"
@@ -54,17 +53,11 @@ var (
 
 // NewClient returns a client. A nil network is the real one.
 func NewClient(settings Settings, network Network) (*Client, error) {
-	c := &Client{network: network, pace: settings.pace(), http: settings.HTTP, credentials: newCredentials(&settings.HTTP)}
+	c := &Client{network: network, pace: settings.pace(), http: settings.HTTP, credentials: withCredentials(&settings.HTTP, echoHeaders{})}
 	if network != nil {
 		return c, nil
 	}
-	c.http.FollowRedirects = false
-	c.http.Proxy() // It fills a cache on first use, which is not safe among goroutines.
-	// The transport goes on dialling when a request is cancelled, so the dialer needs its own timeout.
-	actual := &realNetwork{dialer: net.Dialer{Timeout: c.pace.timeout, KeepAlive: -1}}
-	var err error
-	actual.RoundTripper, err = config.NewRoundTripperFromConfig(c.http, "probe",
-		config.WithDialContextFunc(actual.DialContext), config.WithIdleConnTimeout(2*c.pace.standIn+time.Second))
+	actual, err := newRealNetwork(&c.http, c.pace)
 	if err != nil {
 		return nil, fmt.Errorf("setting up the HTTP client: %w", err)
 	}
@@ -88,14 +81,15 @@ func (c *Client) Get(ctx context.Context, address string) (Response, error) {
 	ctx, cancel := context.WithTimeout(ctx, c.pace.timeout)
 	defer cancel()
 	start := time.Now()
-	response, err := c.get(ctx, &endpoint{url: u, header: commonHeader}, new(bytes.Buffer))
+	response, err := c.get(ctx, &endpoint{url: u, header: commonHeader}, false, new(bytes.Buffer))
 	response.Duration = time.Since(start)
 	return response, err
 }
 
 // get returns a body that lies in the buffer. If only the body failed, the code is still set.
-func (c *Client) get(ctx context.Context, e *endpoint, buffer *bytes.Buffer) (Response, error) {
-	request := http.Request{Method: http.MethodGet, URL: e.url, Header: e.header, Host: e.host, Close: e.fresh}
+// With once, the connection is not kept.
+func (c *Client) get(ctx context.Context, e *endpoint, once bool, buffer *bytes.Buffer) (Response, error) {
+	request := http.Request{Method: http.MethodGet, URL: e.url, Header: e.header, Host: e.host, Close: once}
 	answer, err := c.network.RoundTrip(request.WithContext(ctx))
 	if err != nil {
 		return Response{}, err
@@ -138,21 +132,4 @@ func (c *Client) proxies(u *url.URL) bool {
 	}
 	proxy, _ := choose(&http.Request{URL: u})
 	return proxy != nil
-}
-
-type realNetwork struct {
-	http.RoundTripper
-	dialer net.Dialer
-}
-
-func (n *realNetwork) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := n.dialer.DialContext(ctx, network, address)
-	if errors.Is(err, syscall.EADDRNOTAVAIL) {
-		// On a host without IPv6 the error for ::1 hides what 127.0.0.1 said, and would pass for a fault of ours.
-		var noAddress *net.AddrError
-		if conn, errV4 := n.dialer.DialContext(ctx, "tcp4", address); !errors.As(errV4, &noAddress) {
-			return conn, errV4
-		}
-	}
-	return conn, err
 }

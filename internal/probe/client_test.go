@@ -82,6 +82,7 @@ func TestCredentials(t *testing.T) {
 		{"unreadable unauthorized", config.HTTPClientConfig{FollowRedirects: true}},
 		{"yes", config.HTTPClientConfig{BasicAuth: &config.BasicAuth{Username: "monitor", Password: "sesame"}}},
 		{"yes", config.HTTPClientConfig{Authorization: &config.Authorization{Type: "Bearer", CredentialsFile: file}}},
+		{"yes", config.HTTPClientConfig{HTTPHeaders: &config.Headers{Headers: map[string]config.Header{"Authorization": {Values: []string{"Bearer sesame"}}}}}},
 		{"blind", config.HTTPClientConfig{Authorization: &config.Authorization{Type: "Bearer", CredentialsFile: file + ".gone"}}},
 		{"yes", config.HTTPClientConfig{OAuth2: &config.OAuth2{ClientID: "monitor", ClientSecret: "right", TokenURL: tokens.URL}}},
 		{"blind", config.HTTPClientConfig{OAuth2: &config.OAuth2{ClientID: "monitor", ClientSecret: "wrong", TokenURL: tokens.URL}}},
@@ -102,6 +103,23 @@ func TestTLS(t *testing.T) {
 	assert.Equal(t, "yes", readinessAt(t, config.HTTPClientConfig{TLSConfig: trusting(secure)}, secure.URL))
 	assert.Equal(t, "silent tls", readinessAt(t, anonymous, secure.URL))
 	assert.Equal(t, "silent tls", readinessAt(t, anonymous, strings.Replace(plain.URL, "http", "https", 1)))
+}
+
+func TestACAFileIsReadAgain(t *testing.T) {
+	secure := httptest.NewTLSServer(sim.NewService())
+	defer secure.Close()
+	file := filepath.Join(t.TempDir(), "ca.pem")
+	settings := probe.Settings{Timeout: testenv.Patience, HTTP: config.HTTPClientConfig{TLSConfig: config.TLSConfig{CAFile: file}}}
+	_, err := probe.NewClient(settings, nil)
+	require.ErrorContains(t, err, "ca.pem")
+
+	require.NoError(t, os.WriteFile(file, []byte(trusting(secure).CA), 0o600))
+	client, err := probe.NewClient(settings, nil)
+	require.NoError(t, err)
+	defer client.Close()
+	assert.Equal(t, "yes", verdict(client.Survey(t.Context(), target.Endpoints{Base: secure.URL}).Results[readiness]))
+	require.NoError(t, os.WriteFile(file, []byte("half written"), 0o600))
+	assert.Equal(t, "blind", verdict(client.Survey(t.Context(), target.Endpoints{Base: secure.URL}).Results[readiness]))
 }
 
 func TestProxy(t *testing.T) {
@@ -136,6 +154,10 @@ func TestFaultsOnARealConnection(t *testing.T) {
 		}
 	})
 	assert.Equal(t, "unreadable bad_response", readinessAt(t, anonymous, notHTTP.URL))
+	longHeader := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("X-Padding", strings.Repeat("x", 100<<10))
+	})
+	assert.Equal(t, "unreadable bad_response", readinessAt(t, anonymous, longHeader.URL))
 }
 
 func TestABodyCompressedUnaskedIsRead(t *testing.T) {

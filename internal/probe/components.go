@@ -88,7 +88,7 @@ func (w *watch) responds() bool {
 func (w *watch) readComponent(c *component) (unchanged bool) {
 	d, hung := &w.detail, c.hangs()
 	e := w.health.below(c.Path)
-	e.format = health.Actuator
+	e.reader.Format = health.Actuator
 	c.busy = true
 	r := w.read(e, w.client.pace.timeout)
 	c.busy, c.read = false, r.at

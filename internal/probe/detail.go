@@ -21,7 +21,8 @@ type detailState struct {
 	// wanted asks for the document itself on the next turn, and sweeps counts the rounds since it was last read.
 	wanted bool
 	sweeps int
-	swept  time.Time
+	// sweepDue asks the readiness task for a round, where the document stands in.
+	sweepDue bool
 	// rest is the document's back-off, and hung that of a server that answers nothing at all.
 	rest, hung backoff
 
@@ -54,7 +55,7 @@ func (w *watch) detailTurn() next {
 	sweepsLeft := d.sweeps < sweepsBetweenReads && (d.sweeps == 0 || !d.incomplete)
 	switch {
 	case w.readiness == nil: // The readiness task reads the document, and sweeps while it answers.
-		if w.lastReadiness.timedOut() {
+		if d.sweepDue = true; w.lastReadiness.timedOut() {
 			w.sweep()
 		}
 	case w.health == nil:
@@ -88,11 +89,21 @@ func (w *watch) reportHealth(r *reading) {
 // noteHealth takes the list of components from a reading of the document.
 func (w *watch) noteHealth(r *reading) {
 	d := &w.detail
+	known := r.doc == w.lastHealth.doc && !d.incomplete
 	w.lastHealth, d.sweeps = *r, 0
 	if r.doc == nil {
 		return
 	}
-	listed := r.doc.Components
+	if !known {
+		w.listComponents(r.doc)
+	}
+	for _, c := range d.components {
+		c.up = slices.Contains(r.Indicators, lifecycle.Indicator{Name: c.Name, Status: lifecycle.IndicatorUp})
+	}
+}
+
+func (w *watch) listComponents(doc *health.Document) {
+	d, listed := &w.detail, doc.Components
 	if len(listed) > maxComponents {
 		listed = nil
 	}
@@ -104,14 +115,11 @@ func (w *watch) noteHealth(r *reading) {
 	for _, c := range listed {
 		if i := slices.IndexFunc(old, func(o *component) bool { return o.Path == c.Path }); i >= 0 {
 			d.components = append(d.components, old[i])
-		} else if addressable(c, r.doc) {
+		} else if addressable(c, doc) {
 			d.components = append(d.components, &component{Component: c})
 		} else {
 			d.incomplete = true
 		}
-	}
-	for _, c := range d.components {
-		c.up = slices.Contains(r.Indicators, lifecycle.Indicator{Name: c.Name, Status: lifecycle.IndicatorUp})
 	}
 }
 
@@ -129,12 +137,12 @@ func (w *watch) confirmByComponents() (reading, bool) {
 	if w.readiness != nil || w.lastReadiness.doc == nil || len(d.components) == 0 {
 		return reading{}, false
 	}
-	if d.wanted || start.Sub(d.swept) < w.client.pace.detail-slot {
+	if d.wanted || !d.sweepDue {
 		d.wanted = false
 		return reading{}, false
 	}
 	unchanged := w.sweep()
-	d.swept, d.wanted = start, true
+	d.sweepDue, d.wanted = false, true
 	r := w.lastReadiness
 	r.at = time.Now()
 	r.Duration = r.at.Sub(start)

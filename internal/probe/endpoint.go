@@ -16,35 +16,24 @@ import (
 	"github.com/availexporter/availexporter/internal/target"
 )
 
-const (
-	// stallSlack is how far past its timeout a probe may end before we blame ourselves for it.
-	stallSlack = time.Second
-	// maxMemo is the longest body that is kept, so that the same one again need not be parsed.
-	maxMemo = 256
-)
+// stallSlack is how late a probe may start, or end after its timeout, before we take it that we were stalled.
+const stallSlack = time.Second
 
 // endpoint is one URL of an instance.
 type endpoint struct {
 	url    *url.URL
 	header http.Header
 	host   string
-	format string
 	// fromSpec and proxied are as in target.Endpoint.
 	fromSpec, proxied bool
 	// fresh asks for a new connection each time, and lists for all of a gRPC server's services.
 	fresh, lists bool
 
-	// gate keeps two requests from being under way at once, and guards memo.
-	gate gate
-	memo memo
+	// gate keeps two requests from being under way at once, and guards the use of reader.
+	gate   gate
+	reader health.Reader
 	// The watch's lock guards backoff.
 	backoff backoff
-}
-
-type memo struct {
-	code int
-	body []byte
-	doc  *health.Document
 }
 
 // reading is the result of one request.
@@ -89,7 +78,7 @@ func newEndpoint(given target.Endpoint, format string) *endpoint {
 	if err != nil || u.Host == "" {
 		return nil
 	}
-	e := &endpoint{url: u, header: commonHeader, format: format, fromSpec: given.FromSpec, proxied: given.Proxied, gate: newGate()}
+	e := &endpoint{url: u, header: commonHeader, reader: health.Reader{Format: format}, fromSpec: given.FromSpec, proxied: given.Proxied, gate: newGate()}
 	if len(given.Header) > 0 {
 		e.header = maps.Clone(commonHeader)
 		for name, values := range given.Header {
@@ -105,7 +94,7 @@ func (e *endpoint) at(path, query string) *endpoint {
 	u := *e.url
 	u.Path, _ = url.PathUnescape(path)
 	u.RawPath, u.RawQuery = path, query
-	return &endpoint{url: &u, header: e.header, host: e.host, format: e.format, gate: newGate()}
+	return &endpoint{url: &u, header: e.header, host: e.host, reader: health.Reader{Format: e.reader.Format}, gate: newGate()}
 }
 
 // below returns the endpoint under this one's path.
@@ -130,9 +119,15 @@ func (w *watch) read(e *endpoint, timeout time.Duration) reading {
 			return reading{Probed: lifecycle.Probed{Answer: blind, Failure: lifecycle.ReasonBlind}}
 		}
 	}
+	// A second connection is not kept, lest a spell of slowness double our descriptors.
+	once := e.fresh || w.underWay > 0
+	w.underWay++
 	w.mu.Unlock()
-	defer w.mu.Lock()
-	defer e.gate.leave()
+	defer func() {
+		e.gate.leave()
+		w.mu.Lock()
+		w.underWay--
+	}()
 
 	var r reading
 	start := time.Now()
@@ -140,7 +135,7 @@ func (w *watch) read(e *endpoint, timeout time.Duration) reading {
 	defer cancel()
 	switch {
 	case e.speaksHTTP():
-		w.client.readHTTP(ctx, e, &r)
+		w.client.readHTTP(ctx, e, once, &r)
 	case e.url.Scheme == "tcp":
 		r.Answer = yes
 		if err := w.client.connect(ctx, e.url.Host); err != nil {
@@ -151,15 +146,15 @@ func (w *watch) read(e *endpoint, timeout time.Duration) reading {
 	}
 	r.at = time.Now()
 	r.Duration = r.at.Sub(start)
-	if r.Duration > timeout+stallSlack || w.ctx.Err() != nil {
-		return reading{Probed: lifecycle.Probed{Answer: blind, Failure: lifecycle.ReasonBlind, Duration: timeout}, at: r.at}
+	if r.Duration > timeout+stallSlack || r.timedOut() && w.prober.stalledSince(start) || w.ctx.Err() != nil {
+		return reading{Probed: lifecycle.Probed{Answer: blind, Failure: lifecycle.ReasonBlind, Duration: timeout}, at: r.at, costly: r.costly}
 	}
 	return r
 }
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-func (c *Client) readHTTP(ctx context.Context, e *endpoint, r *reading) {
+func (c *Client) readHTTP(ctx context.Context, e *endpoint, once bool, r *reading) {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer func() {
 		if buffer.Cap() <= 64<<10 {
@@ -167,13 +162,15 @@ func (c *Client) readHTTP(ctx context.Context, e *endpoint, r *reading) {
 			buffers.Put(buffer)
 		}
 	}()
-	response, err := c.get(ctx, e, buffer)
+	response, err := c.get(ctx, e, once, buffer)
 	if err != nil {
 		if r.fail(err); r.Answer != unreadable || response.Code == 0 {
 			return
 		}
-	} else if r.doc, err = e.parse(response); err != nil {
+	} else if r.doc, err = e.reader.Read(response.Code, response.Body); err != nil {
 		r.costly = errors.Is(err, health.ErrOverLimit)
+	} else if r.doc.Format == health.StatusCode && e.reader.Format != health.StatusCode {
+		r.doc = nil // A bare 5xx.
 	}
 	r.spring = strings.HasPrefix(response.Header.Get("Content-Type"), "application/vnd.spring-boot.actuator")
 	if r.doc != nil {
@@ -181,21 +178,6 @@ func (c *Client) readHTTP(ctx context.Context, e *endpoint, r *reading) {
 	} else {
 		r.Answer, r.Failure = e.judgeByCode(response)
 	}
-}
-
-// parse returns no document for a bare 5xx.
-func (e *endpoint) parse(response Response) (*health.Document, error) {
-	if e.memo.code == response.Code && bytes.Equal(e.memo.body, response.Body) {
-		return e.memo.doc, nil
-	}
-	doc, err := health.Parse(response.Code, response.Body, e.format)
-	if err != nil || doc.Format == health.StatusCode && e.format != health.StatusCode {
-		return nil, err
-	}
-	if len(response.Body) <= maxMemo {
-		e.memo = memo{code: response.Code, body: bytes.Clone(response.Body), doc: &doc}
-	}
-	return &doc, nil
 }
 
 // judgeByCode judges a response that is no health document.
@@ -206,7 +188,7 @@ func (e *endpoint) judgeByCode(response Response) (lifecycle.Answer, lifecycle.R
 		return silent, lifecycle.ReasonConnectionRefused
 	case code >= http.StatusInternalServerError:
 		return no, ""
-	case e.fromSpec && code < http.StatusBadRequest, e.format == health.StatusCode && code < http.StatusMultipleChoices:
+	case e.fromSpec && code < http.StatusBadRequest, e.reader.Format == health.StatusCode && code < http.StatusMultipleChoices:
 		return yes, ""
 	case e.fromSpec && why == lifecycle.ReasonBadResponse:
 		return no, ""

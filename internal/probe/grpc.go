@@ -149,7 +149,7 @@ func (cs *channels) close() {
 	cs.open = nil
 }
 
-// authorize puts the Authorization header that an HTTP probe would carry into a call's metadata.
+// authorize puts the credentials that an HTTP probe would carry into a call's metadata.
 func (c *Client) authorize(ctx context.Context, e *endpoint) (context.Context, error) {
 	request := http.Request{URL: e.url, Header: http.Header{}}
 	echo, err := c.credentials.RoundTrip(request.WithContext(ctx))
@@ -157,32 +157,13 @@ func (c *Client) authorize(ctx context.Context, e *endpoint) (context.Context, e
 		return ctx, err
 	}
 	defer echo.Body.Close()
-	if value := echo.Header.Get("Authorization"); value != "" {
-		ctx = metadata.AppendToOutgoingContext(ctx, "authorization", value)
+	for name := range echo.Header {
+		ctx = metadata.AppendToOutgoingContext(ctx, name, echo.Header.Get(name))
 	}
 	return ctx, nil
 }
 
-// newCredentials returns a round tripper that adds a job's credentials to a request and answers with its headers.
-func newCredentials(settings *config.HTTPClientConfig) http.RoundTripper {
-	secret := func(text config.Secret, file string) config.SecretReader {
-		if file != "" {
-			return config.NewFileSecret(file)
-		}
-		return config.NewInlineSecret(string(text))
-	}
-	if a := settings.Authorization; a != nil {
-		return config.NewAuthorizationCredentialsRoundTripper(cmp.Or(a.Type, "Bearer"), secret(a.Credentials, a.CredentialsFile), echoHeaders{})
-	}
-	if b := settings.BasicAuth; b != nil {
-		return config.NewBasicAuthRoundTripper(secret(config.Secret(b.Username), b.UsernameFile), secret(b.Password, b.PasswordFile), echoHeaders{})
-	}
-	if o := settings.OAuth2; o != nil {
-		return config.NewOAuth2RoundTripper(secret(cmp.Or(o.ClientSecret, o.ClientCertificateKey), cmp.Or(o.ClientSecretFile, o.ClientCertificateKeyFile)), o, echoHeaders{})
-	}
-	return echoHeaders{}
-}
-
+// echoHeaders answers a request with its own headers.
 type echoHeaders struct{}
 
 func (echoHeaders) RoundTrip(request *http.Request) (*http.Response, error) {

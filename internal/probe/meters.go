@@ -31,7 +31,7 @@ func (w *watch) fetch(path, query string, timeout time.Duration) Response {
 	defer w.mu.Lock()
 	ctx, cancel := context.WithTimeout(w.ctx, timeout)
 	defer cancel()
-	response, err := w.client.get(ctx, e, new(bytes.Buffer))
+	response, err := w.client.get(ctx, e, false, new(bytes.Buffer))
 	if err != nil {
 		return Response{}
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/common/config"
@@ -57,6 +58,8 @@ type Prober struct {
 	onStart  func(time.Duration)
 	// busy counts the watches and their turns under way.
 	busy sync.WaitGroup
+	// stalled is when a probe last started far too late.
+	stalled atomic.Pointer[time.Time]
 
 	mu      sync.Mutex
 	watches map[lifecycle.InstanceID]*watch // nil once closed
@@ -136,6 +139,21 @@ func (p *Prober) Close() {
 	case <-time.After(p.client.pace.timeout): // The fetch of an OAuth 2 token cannot be cancelled.
 	}
 	p.client.Close()
+}
+
+func (p *Prober) noteStart(lateness time.Duration) {
+	if lateness > stallSlack {
+		p.stalled.Store(new(time.Now()))
+	}
+	if p.onStart != nil {
+		p.onStart(lateness)
+	}
+}
+
+// stalledSince reports whether we have been starved or suspended, so that an answer may have come without our noticing.
+func (p *Prober) stalledSince(t time.Time) bool {
+	stalled := p.stalled.Load()
+	return stalled != nil && stalled.After(t)
 }
 
 // componentsOf returns the components that any instance of a workload has shown.

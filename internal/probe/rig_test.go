@@ -44,6 +44,7 @@ type rig struct {
 	mu       sync.Mutex
 	answer   func(*http.Request) (*http.Response, error) // stands in for the network
 	state    lifecycle.State
+	stall    time.Duration // of the next call of State
 	evidence []lifecycle.Evidence
 	requests []request
 	open     map[string]bool
@@ -89,7 +90,9 @@ func (r *rig) locked(do func()) {
 func (r *rig) Report(e lifecycle.Evidence) { r.locked(func() { r.evidence = append(r.evidence, e) }) }
 
 func (r *rig) State(lifecycle.InstanceID) (state lifecycle.State) {
-	r.locked(func() { state = r.state })
+	var stall time.Duration
+	r.locked(func() { state, stall, r.stall = r.state, r.stall, 0 })
+	time.Sleep(stall)
 	return state
 }
 

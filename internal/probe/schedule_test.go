@@ -169,6 +169,18 @@ func TestATimeoutAcrossOurOwnStallIsBlindness(t *testing.T) {
 	})
 }
 
+func TestATimeoutWhileOtherProbesStartLateIsBlindness(t *testing.T) {
+	virtual(t, func(t *testing.T, r *rig, s *sim.Service) {
+		s.SetFault(sim.Hanging)
+		r.watch(bare)
+		r.pass(2 * time.Second)
+		r.locked(func() { r.stall = 1100 * time.Millisecond })
+		r.Watch(target.Target{ID: instance("orders-2"), Endpoints: target.Endpoints{Readiness: target.Endpoint{URL: "tcp://orders-2:80"}}})
+		r.pass(30 * time.Second)
+		r.expect(readiness, "blind", "silent timeout")
+	})
+}
+
 func TestTrafficPort(t *testing.T) {
 	for _, where := range []string{"orders-1:80", "http://orders-1:80/livez"} {
 		virtual(t, func(t *testing.T, r *rig, s *sim.Service) {

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"runtime"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -85,7 +86,16 @@ func (t *task) stop() {
 	}
 }
 
+// growStack has a new goroutine's stack grow once, while it is still short to copy. That saves a tenth of a probe's CPU.
+//
+//go:noinline
+func growStack() {
+	var room [6 << 10]byte
+	runtime.KeepAlive(&room)
+}
+
 func (t *task) fire() {
+	growStack()
 	w := t.watch
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -115,8 +125,8 @@ func (t *task) takeTurn() next {
 		defer w.lane.leave()
 	}
 	w.checkDraining()
-	if scheduled && w.prober.onStart != nil {
-		w.prober.onStart(time.Since(t.due))
+	if scheduled {
+		w.prober.noteStart(time.Since(t.due))
 	}
 	return t.turn(w)
 }

@@ -40,6 +40,8 @@ type watch struct {
 
 	// draining is as of the start of the latest turn.
 	draining bool
+	// underWay counts the requests that are open.
+	underWay int
 
 	search searchState
 	detail detailState

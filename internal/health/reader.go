@@ -1,0 +1,58 @@
+package health
+
+import "hash/maphash"
+
+// Reader parses the responses of one endpoint. It does not parse one that must give the same document as the last.
+type Reader struct {
+	// Format forces a format, as in Parse.
+	Format string
+
+	last *Document
+	code int
+	sum  uint64
+}
+
+var seed = maphash.MakeSeed()
+
+// Read is Parse, but that the document may be an earlier one, and so must not be changed.
+func (r *Reader) Read(code int, body []byte) (*Document, error) {
+	if r.last != nil && code == r.code && fingerprint(body, r.last.Format) == r.sum {
+		return r.last, nil
+	}
+	doc, err := Parse(code, body, r.Format)
+	if err != nil {
+		return nil, err
+	}
+	r.last, r.code, r.sum = &doc, code, fingerprint(body, doc.Format)
+	return r.last, nil
+}
+
+// fingerprint takes all numbers in Actuator's documents as alike.
+// Those, such as the free disk space, change on every read and have no bearing on the result.
+func fingerprint(body []byte, format string) uint64 {
+	if format != Actuator {
+		return maphash.Bytes(seed, body)
+	}
+	var hash maphash.Hash
+	hash.SetSeed(seed)
+	from, quoted := 0, false
+	for i := 0; i < len(body); i++ {
+		switch c := body[i]; {
+		case c == '"':
+			quoted = !quoted
+		case quoted && c == '\\':
+			i++
+		case !quoted && isDigit(c):
+			_, _ = hash.Write(body[from:i])
+			_ = hash.WriteByte('0')
+			for from = i; from < len(body) && isDigit(body[from]); {
+				from++
+			}
+			i = from - 1
+		}
+	}
+	_, _ = hash.Write(body[from:])
+	return hash.Sum64()
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
