@@ -186,7 +186,7 @@ func (s *service) checkNoSecretLeaked() {
 		page := get(s.exporter.URL + path)
 		assert.True(s.t, strings.Contains(page, "workload") && !strings.Contains(page, secret), "%s:\n%.2000s", path, page)
 	}
-	assert.NotContains(s.t, s.exporter.Process.Output(), secret)
+	assert.NotContains(s.t, s.exporter.Output(), secret)
 }
 
 // get returns the body, or "" after any error.
