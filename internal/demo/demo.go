@@ -20,7 +20,6 @@ import (
 
 	"github.com/availexporter/availexporter/exporter"
 	"github.com/availexporter/availexporter/internal/lifecycle"
-	"github.com/availexporter/availexporter/internal/notify"
 )
 
 // Options say where the demo serves and prints.
@@ -45,13 +44,13 @@ func Run(ctx context.Context, options Options) error {
 		fleet:   services,
 		printer: &printer{out: options.Output, colour: options.Colour},
 		log:     slog.New(withoutInfo{options.Logger.Handler()}),
+		token:   rand.Text(),
 		states:  map[string]lifecycle.State{},
 	}
 
 	group, running := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		token := rand.Text()
-		inner, err := s.startExporter(running, group, token)
+		inner, err := s.startExporter(running, group)
 		if err != nil {
 			return err
 		}
@@ -59,7 +58,7 @@ func Run(ctx context.Context, options Options) error {
 		if err != nil {
 			return err
 		}
-		s.sender = notify.Sender{Exporters: []string{inner.String()}, Token: token, Logger: s.log}
+		s.exporter = inner
 		s.printer.welcome(len(services.all()), outer, *options.Web.WebConfigFile != "")
 		return s.play(running)
 	})
@@ -71,13 +70,13 @@ func Run(ctx context.Context, options Options) error {
 
 // startExporter serves on a loopback port of its own. There the demo can send its events, whatever
 // certificates and passwords --web.config.file asks of others.
-func (s *stage) startExporter(ctx context.Context, group *errgroup.Group, token string) (net.Addr, error) {
+func (s *stage) startExporter(ctx context.Context, group *errgroup.Group) (net.Addr, error) {
 	dir, err := os.MkdirTemp("", "availexporter-demo-")
 	if err != nil {
 		return nil, fmt.Errorf("the demo needs a temporary folder, which TMPDIR can name: %w", err)
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	file, err := s.fleet.writeConfig(dir, token)
+	file, err := s.fleet.writeConfig(dir, s.token)
 	if err != nil {
 		return nil, err
 	}

@@ -1,25 +1,30 @@
 package demo
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
+	"net"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/availexporter/availexporter/internal/events"
 	"github.com/availexporter/availexporter/internal/lifecycle"
-	"github.com/availexporter/availexporter/internal/notify"
 )
 
 // stage is what the acts play on. They change the services and send events; all that is printed of it comes from the exporter.
 type stage struct {
-	fleet   fleet
-	printer *printer
-	sender  notify.Sender
-	log     *slog.Logger
-	round   int
+	fleet    fleet
+	printer  *printer
+	exporter net.Addr
+	token    string
+	log      *slog.Logger
+	round    int
 
 	mu sync.Mutex // guards the two below
 	// states holds each instance's state, and unread the other entries of this act that no step has waited for yet.
@@ -101,11 +106,29 @@ func (s *stage) awaitEntry(ctx context.Context, i instance, kind lifecycle.Entry
 // announce does what `availexporter notify` would in a deploy script or a stop hook.
 func (s *stage) announce(ctx context.Context, i instance, event events.Event) {
 	event.Namespace, event.Workload, event.Target = namespace, i.workload, i.name
-	sending, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	if err := s.sender.Send(sending, event); err != nil && ctx.Err() == nil {
+	if err := s.post(ctx, event); err != nil && ctx.Err() == nil {
 		s.log.Warn("The demo could not send an event", "type", event.Type, "err", err)
 	}
+}
+
+func (s *stage) post(ctx context.Context, event events.Event) error {
+	body, err := json.Marshal(event)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+s.exporter.String()+events.Path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set(events.TokenHeader, s.token)
+	response, err := (&http.Client{Timeout: patience}).Do(request)
+	if err != nil {
+		return err
+	}
+	if response.StatusCode != http.StatusAccepted {
+		err = errors.New(response.Status)
+	}
+	return errors.Join(err, response.Body.Close())
 }
 
 func await(ctx context.Context, done func() bool) {
