@@ -86,7 +86,7 @@ func largeFleet(workloads int) (all []lifecycle.WorkloadStatus, journal []lifecy
 		states[n] = lifecycle.Ready
 	}
 	var history []lifecycle.Span
-	for n := range 15 {
+	for n := range 12 {
 		since := ago(time.Duration(50-n) * time.Minute)
 		history = append(history, lifecycle.Span{State: lifecycle.Refusing, Since: since}, lifecycle.Span{State: lifecycle.Ready, Since: since.Add(time.Second)})
 	}

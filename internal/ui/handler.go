@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/klauspost/compress/gzhttp"
 	"golang.org/x/time/rate"
 
 	"github.com/availexporter/availexporter/internal/lifecycle"
@@ -26,7 +27,7 @@ func Handler(snapshot func() lifecycle.Snapshot, journal func() []lifecycle.Entr
 	mux.Handle("GET /{$}", s.route(servePage))
 	mux.Handle("GET /api/v1/workloads", s.route(serveWorkloads))
 	mux.Handle("GET /api/v1/journal", s.route(serveJournal))
-	return mux
+	return gzhttp.GzipHandler(mux)
 }
 
 type server struct {

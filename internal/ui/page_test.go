@@ -3,6 +3,7 @@ package ui_test
 import (
 	"html"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"regexp"
 	"strings"
@@ -164,6 +165,13 @@ func TestThePageStaysSmallWith10000Targets(t *testing.T) {
 		}
 		assert.Len(t, getJSON(t, h, "/api/v1/journal").Entries, 1000)
 	}
+}
+
+func TestThePageIsCompressedForThoseWhoAsk(t *testing.T) {
+	r, response := httptest.NewRequest(http.MethodGet, "/", nil), httptest.NewRecorder()
+	r.Header.Set("Accept-Encoding", "gzip")
+	handlerOf(nil).ServeHTTP(response, r)
+	assert.Equal(t, "gzip", response.Header().Get("Content-Encoding"))
 }
 
 func TestPagingReachesEveryWorkloadAndKeepsTheSearch(t *testing.T) {
