@@ -149,7 +149,7 @@ func playIncidents(t *testing.T, p *testenv.Prometheus, eu, us *cluster) {
 	p.AwaitResult(t, `avail_shutdowns_total{cluster="us"} == 1`)
 	for n := range 2 {
 		us.dip(t, "orders-1", 1)
-		p.AwaitResult(t, `avail_target_drops_total{cluster="us", target="orders-1"} == 1`)
+		p.AwaitResult(t, `avail_target_drops_total{cluster="us", target="orders-1"} == 1 and avail_target_ready == 1`)
 		if replica := us.replicas[0]; n == 0 {
 			replica.Signal(syscall.SIGTERM)
 			replica.Wait(t)
