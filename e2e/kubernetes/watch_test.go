@@ -2,11 +2,14 @@ package kubernetes
 
 import (
 	"fmt"
+	"net/http"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/availexporter/availexporter/internal/testenv"
 )
@@ -57,7 +60,11 @@ func restartedExporter(s *scenario) {
 	assert.Zero(s, s.exporter.Wait(s))
 	s.exporter.Run(s)
 	s.sees(draining...)
-	s.exporter.Signal(syscall.SIGHUP)
+	s.exporter.WriteConfig(s, strings.Replace(string(read(s.T, filepath.Join(s.exporter.Dir, "config.yml"))), "app=orders", "app in (orders)", 1))
+	code, answer := s.exporter.Request("POST", "/-/reload", "")
+	require.Equal(s, http.StatusOK, code, answer)
+	testenv.AwaitReady(s, s.exporter.Process, s.exporter.URL)
+	s.sees(draining...)
 	s.releaseDrains()
 	s.sees(append(steady(2), is(`avail_shutdowns_total{outcome="exited"}`, 2), is("avail_shutdowns_total", 2), is("avail_restarts_total", 0))...)
 

@@ -43,11 +43,11 @@ func (w *worker) run(ctx context.Context) {
 	for ; ctx.Err() == nil; w.rest(ctx) {
 		pod := w.kubelet.pod(w.pod.Namespace, w.pod.Name)
 		switch {
-		case pod == nil || pod.UID != w.pod.UID:
-			return
+		case pod == nil || pod.UID != w.pod.UID || ptr.Deref(pod.DeletionGracePeriodSeconds, 1) == 0:
+			return // Deleted by force, so there is nowhere to write its end.
 		case pod.Annotations[Frozen] != "":
 		case pod.DeletionTimestamp != nil:
-			w.terminate(ctx, time.Duration(ptr.Deref(pod.DeletionGracePeriodSeconds, 0))*time.Second, "")
+			w.terminate(ctx, time.Duration(*pod.DeletionGracePeriodSeconds)*time.Second, "")
 			w.send(ctx, "DELETE", "", metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), Preconditions: metav1.NewUIDPreconditions(string(pod.UID))})
 			return
 		case pod.Annotations[Pressure] != "":
