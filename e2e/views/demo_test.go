@@ -2,6 +2,7 @@ package views
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -14,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
@@ -140,8 +142,11 @@ func checkSearchAndDetail(t *testing.T, b browser) {
 	assert.False(t, evaluate[bool](b, scrollsSideways))
 
 	b.do(chromedp.Click(chromedp.CSS("#pause")))
-	assert.Equal(t, []string{"Resume"}, b.texts("#pause"))
+	requests := evaluate[int](b, "latestRequest")
+	time.Sleep(3 * time.Second)
+	assert.Equal(t, requests, evaluate[int](b, "latestRequest"), "a paused page must not refresh")
 	b.do(chromedp.Click(chromedp.CSS("#pause")))
+	b.await(fmt.Sprint("latestRequest > ", requests))
 
 	links := evaluate[[]string](b, `[...document.querySelectorAll("footer a")].map(a => a.href)`)
 	require.Len(t, links, 3)

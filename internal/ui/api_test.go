@@ -31,8 +31,8 @@ func TestConditions(t *testing.T) {
 		return func(w *lifecycle.WorkloadStatus) {
 			i := &w.Instances[0]
 			i.Drops, i.History = drops, []lifecycle.Span{{State: ready, Since: ago(time.Hour)}}
-			for n := range time.Duration(3) {
-				at := ago(last + (2-n)*time.Minute)
+			for _, earlier := range []time.Duration{2 * time.Minute, time.Minute, 0} {
+				at := ago(last + earlier)
 				i.History = append(i.History, lifecycle.Span{State: refusing, Since: at}, lifecycle.Span{State: ready, Since: at.Add(time.Second)})
 			}
 		}
