@@ -2,6 +2,7 @@ package lint_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -96,4 +97,18 @@ func TestABadFileNamesItsCauseAndTheRestAreStillLinted(t *testing.T) {
 func TestEmptyInputIsAnError(t *testing.T) {
 	_, err := lint.Run([]string{"-", t.TempDir()}, strings.NewReader("# helm failed\n"), defaults)
 	assert.ErrorContains(t, err, "found neither")
+}
+
+func TestNoValueInAnyFieldBreaksTheArithmetic(t *testing.T) {
+	for _, at := range regexp.MustCompile(`: ([^\s,{}]+|\{[^{}\n]*\})`).FindAllStringSubmatchIndex(orders, -1) {
+		for _, value := range []string{"null", "0", "-1", "2147483647", "1e99", "[null]", "{a: b}", `"$X"`} {
+			text := orders[:at[2]] + value + orders[at[3]:]
+			report, err := lint.Run([]string{"-"}, strings.NewReader(text), defaults)
+			require.NoError(t, err, text)
+			for _, subject := range report.Subjects {
+				assert.Contains(t, subject.Name, "standard input", text)
+				assert.NotRegexp(t, `[ :]-\d`, fmt.Sprint(subject.Facts, subject.Findings), "arithmetic went negative for\n%s", text)
+			}
+		}
+	}
 }
