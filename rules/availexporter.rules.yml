@@ -248,14 +248,12 @@ groups:
         expr: |-
           (
             max by (cluster, namespace, workload, target) (
-              last_over_time(avail_target_drops_total[2m30s]) - min_over_time(avail_target_drops_total[16m])
-            ) >= 3
-            # A crash counts as a drop before it counts as a restart: wait to see whether this is a restart loop.
-            unless on (cluster, namespace, workload, target) (
-              max by (cluster, namespace, workload, target) (
-                last_over_time(avail_target_restarts_total[2m30s]) - min_over_time(avail_target_restarts_total[16m])
-              ) >= 2
-              unless on (cluster, namespace, workload, target) avail_target_ready == 1
+              last_over_time(avail_target_drops_total[2m30s]) - min_over_time(avail_target_drops_total[16m]) >= 3
+              # A crash counts as a drop before it counts as a restart: wait to see whether this is a restart loop.
+              unless (
+                last_over_time(avail_target_restarts_total[2m30s]) - min_over_time(avail_target_restarts_total[16m]) >= 2
+                unless avail_target_ready == 1
+              )
             )
             unless on (cluster, namespace, workload) last_over_time(ALERTS{alertname="AvailLivenessBrokenWidely", alertstate="firing"}[16m])
           )

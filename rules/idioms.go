@@ -37,11 +37,9 @@ var whileStillDown = `
 # Once firing, it lasts for as long as the instance is down, in whatever state.
 or ` + held("target:avail_down_since:max") + ` and on ($target) $firing`
 
-// counted is a target's count within $window. increase() would extrapolate two events on a young series to three.
+// counted is a counter's rise within $window. increase() would extrapolate two events on a young series to three.
 func counted(counter string) string {
-	return fmt.Sprintf(`max by ($target, $kept) (
-  last_over_time(%[1]s[$hold]) - min_over_time(%[1]s[$window])
-)`, counter)
+	return fmt.Sprintf(`last_over_time(%[1]s[$hold]) - min_over_time(%[1]s[$window])`, counter)
 }
 
 const unlessSharedDependency = `

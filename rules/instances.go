@@ -24,7 +24,9 @@ max by ($target, $kept) (
   timestamp(avail_target_state_since_timestamp_seconds{state="broken"})
   - avail_target_state_since_timestamp_seconds{state="broken"}
 ) >= $for_seconds and on ($target) target:avail_down_since:max
-or ` + counted("avail_target_broken_total") + ` >= $threshold` + unlessLatelyBrokenWidely + whileStillDown,
+or max by ($target, $kept) (
+  ` + counted("avail_target_broken_total") + `
+) >= $threshold` + unlessLatelyBrokenWidely + whileStillDown,
 	},
 	{
 		name: "AvailRestartLoop", severity: warning, scope: perTarget, dashboard: "avail-workload",
@@ -34,7 +36,10 @@ or ` + counted("avail_target_broken_total") + ` >= $threshold` + unlessLatelyBro
 		window: 31 * time.Minute, threshold: 3,
 		yieldsTo: []string{"AvailLivenessBroken"},
 		mutedBy:  []string{"AvailNoReadyInstances"},
-		expr: counted("avail_target_restarts_total") + ` >= $threshold
+		expr: `
+max by ($target, $kept) (
+  ` + counted("avail_target_restarts_total") + `
+) >= $threshold
 # A new instance that cannot start beside the old ones is AvailDeployStuck's.
 unless on ($target) last_over_time(target:avail_rollout_stuck:bool[$hold])
 unless on ($target) max_over_time(target:avail_rollout_stuck:bool[$window]) == 1` + unlessLatelyBrokenWidely,
@@ -46,11 +51,14 @@ unless on ($target) max_over_time(target:avail_rollout_stuck:bool[$window]) == 1
 		window:      16 * time.Minute, threshold: 3,
 		yieldsTo: []string{"AvailLivenessBroken", "AvailRestartLoop"},
 		mutedBy:  []string{"AvailNoReadyInstances"},
-		expr: counted("avail_target_drops_total") + ` >= $threshold
-# A crash counts as a drop before it counts as a restart: wait to see whether this is a restart loop.
-unless on ($target) (
-  ` + indented(counted("avail_target_restarts_total")) + ` >= 2
-  unless on ($target) avail_target_ready == 1
+		expr: `
+max by ($target, $kept) (
+  ` + counted("avail_target_drops_total") + ` >= $threshold
+  # A crash counts as a drop before it counts as a restart: wait to see whether this is a restart loop.
+  unless (
+    ` + counted("avail_target_restarts_total") + ` >= 2
+    unless avail_target_ready == 1
+  )
 )` + unlessLatelyBrokenWidely,
 	},
 	{

@@ -24,7 +24,7 @@ import (
 
 // TestNotifications sends a replay's alerts through a real Alertmanager with the shipped routing and its real timers.
 func TestNotifications(t *testing.T) {
-	binary := testenv.Tool(t, "alertmanager")
+	binary := testenv.Alertmanager(t)
 	t.Parallel()
 	cases := []struct {
 		cluster string

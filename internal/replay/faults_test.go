@@ -19,6 +19,9 @@ type fault struct {
 
 func reportsExits(p plan) bool { return p.platform.pods || p.platform.events }
 
+// announcesInTime is needed by faults that are counted in drops: a stop announced after settle_time counts as one too.
+func announcesInTime(p plan) bool { return p.messageDelay < policy.SettleTime }
+
 // then returns a fault that is due as an alert on the instance.
 func then(harm func(*instance), alert string, within time.Duration) func(*instance) {
 	return func(i *instance) {
@@ -59,8 +62,8 @@ var faults = []fault{
 	{name: "a new instance breaks", onceReady: then((*instance).breakDown, "AvailLivenessBroken", 2*minute)},
 	{name: "a new instance loses its traffic port", needs: func(p plan) bool { return p.managementPort },
 		onceReady: then((*instance).closeTrafficPort, "AvailTrafficPortDown", 3*minute)},
-	{name: "a new instance flaps", onceReady: func(i *instance) { i.flap(40 * second) }},
-	{name: "a new instance keeps crashing", onceReady: func(i *instance) { i.crashThrice(40 * second) }},
+	{name: "a new instance flaps", needs: announcesInTime, onceReady: func(i *instance) { i.flap(40 * second) }},
+	{name: "a new instance keeps crashing", needs: announcesInTime, onceReady: func(i *instance) { i.crashThrice(40 * second) }},
 	{name: "a new instance's indicator is down", onceReady: mailIs(sim.Indicator{Status: "DOWN"}, "AvailIndicatorDown", 12*minute)},
 	{name: "a new instance's indicator hangs", onceReady: mailIs(sim.Indicator{Hangs: true}, "AvailIndicatorSlow", 10*minute)},
 

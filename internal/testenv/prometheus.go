@@ -137,3 +137,16 @@ func RuleFile(t testing.TB, settingsYAML string) string {
 	require.NoError(t, os.WriteFile(path, files[rules.RulesFile], 0o600))
 	return path
 }
+
+// Alertmanager returns the program's path. Debian's build starts only if its package is installed, as it reads
+// its templates from a fixed folder.
+func Alertmanager(t testing.TB) string {
+	t.Helper()
+	path, err := filepath.EvalSymlinks(Tool(t, "alertmanager"))
+	require.NoError(t, err)
+	const debian = "prometheus-alertmanager"
+	if _, err := os.Stat("/usr/share/prometheus/alertmanager/default.tmpl"); err != nil && filepath.Base(path) == debian {
+		missing(t, "the Debian package "+debian)
+	}
+	return path
+}
