@@ -33,6 +33,7 @@ func TestBadSettingsAreRefusedWithTheCause(t *testing.T) {
 		`interval: 2m`:                                               `hold: 2m30s must be more than twice the interval, 2m`,
 		`rules: {AvailFlapping: {}}`:                                 `there is no alert "AvailFlapping"; the alerts are AvailCapacityLow, `,
 		`rules: {AvailShutdownOverrun: {for: 1m}}`:                   `AvailShutdownOverrun: this alert fires at once`,
+		`rules: {AvailDeployStuck: {severity: Critical}}`:            `severity "Critical" would not page: write critical`,
 		`rules: {AvailDeployStuck: {for: 0s}}`:                       `for must be above zero`,
 		`rules: {AvailDeployStuck: {window: 1m}}`:                    `this alert has no window`,
 		`rules: {AvailRestartLoop: {window: 0s}}`:                    `window must be above zero`,

@@ -123,6 +123,8 @@ func (a alert) check(t Tuning) error {
 	switch {
 	case !utf8.ValidString(t.Severity):
 		return errors.New("severity is not valid UTF-8")
+	case t.Severity != critical && strings.EqualFold(strings.TrimSpace(t.Severity), critical):
+		return fmt.Errorf("severity %q would not page: write %s", t.Severity, critical)
 	case t.For != nil && a.lasts == 0:
 		return errors.New("this alert fires at once and has no for")
 	case t.For != nil && *t.For <= 0:
