@@ -38,7 +38,7 @@ metadata:
     app.kubernetes.io/instance: "availexporter"
 rules:
   - apiGroups: [""]
-    resources: [pods, events]
+    resources: [pods, events, namespaces]
     verbs: [list, watch]
   - apiGroups: [apps]
     resources: [replicasets, deployments, statefulsets, daemonsets]

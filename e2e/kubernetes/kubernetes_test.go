@@ -31,6 +31,7 @@ var scenarios = map[string]func(*scenario){
 	"scaling":            scaling,
 	"fifty-rollouts":     fiftyRollouts,
 	"deleted-deployment": deletedDeployment,
+	"deleted-namespace":  deletedNamespace,
 	"no-pods":            deploymentWithNoPods,
 	"opting-out":         optingOut,
 

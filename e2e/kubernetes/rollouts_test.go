@@ -140,6 +140,22 @@ func deletedDeployment(s *scenario) {
 	assert.Empty(s, s.prometheus.Fired(s, `namespace="`+s.namespace+`"`))
 }
 
+// Kubernetes deletes a namespace's pods first, and their owners only when they have gone.
+func deletedNamespace(s *scenario) {
+	s.deploy(2, s.template())
+	s.holdDrains()
+	pod := s.pod()
+	s.Send(s.T, "DELETE", "/api/v1/namespaces/"+s.namespace, "{}")
+	testenv.Await(s, "the pods to drain", func() bool { return s.kubelet.Pods(s.namespace)[0].DeletionTimestamp != nil })
+	s.Log(s.kubectl("get", "deployments"))
+	s.sees(nothing...)
+
+	s.releaseDrains()
+	s.awaitGone(pod)
+	s.ends(nothing)
+	assert.Empty(s, s.prometheus.Fired(s, `namespace="`+s.namespace+`"`))
+}
+
 // A Deployment whose pods are all refused is an outage, though there is no pod to watch.
 func deploymentWithNoPods(s *scenario) {
 	s.deploy(2, s.template())

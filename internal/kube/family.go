@@ -61,6 +61,10 @@ func (t *tracker) settle(now time.Time, f *family) {
 }
 
 func (t *tracker) findOwner(f *family) (owner *controller, disowned bool) {
+	// A namespace loses its pods first, and their owners only once they have drained.
+	if t.terminating.Has(f.ref.namespace) {
+		return nil, true
+	}
 	switch f.ref.kind {
 	case kindDeployment, kindStatefulSet, kindDaemonSet, kindReplicaSet:
 		owner = t.controllers[f.ref]

@@ -23,8 +23,8 @@ type feed struct {
 	resource string
 	example  runtime.Object
 	client   *cache.ListWatch
-	// optional is set if we can see without this resource.
-	optional  bool
+	// loss says what is lost without this resource. It is empty if that is all our sight.
+	loss      string
 	tracker   *tracker
 	onFailure func(resource string)
 	onListed  func()
@@ -37,7 +37,11 @@ type feed struct {
 	// workedAt is the last time at which the feed was current, or else its start.
 	workedAt time.Time
 	err      error
+	// warned is set once the refusal of an optional feed has been logged.
+	warned bool
 }
+
+func (f *feed) optional() bool { return f.loss != "" }
 
 func (f *feed) run(ctx context.Context) {
 	client := &cache.ListWatch{ListWithContextFunc: f.list, WatchFuncWithContext: f.watch}

@@ -32,8 +32,6 @@ type scope struct {
 	log       *slog.Logger
 
 	listed, lost bool
-	// warned is set once the loss of the optional feed has been logged.
-	warned bool
 }
 
 func (s *source) newScope(namespace string, tracker *tracker, onListed func()) *scope {
@@ -46,7 +44,7 @@ func (s *source) newScope(namespace string, tracker *tracker, onListed func()) *
 		}
 	}
 	events := newFeed(s.api.core, "events", &corev1.Event{}, metav1.ListOptions{FieldSelector: "reason=Killing,involvedObject.kind=Pod"})
-	events.optional = true
+	events.loss = "a restart by a liveness probe has the reason unknown"
 	// The selector is for pods: an owner need not carry its pods' labels.
 	feeds := []*feed{
 		newFeed(s.api.core, "pods", &corev1.Pod{}, metav1.ListOptions{LabelSelector: s.config.LabelSelector}),
@@ -56,6 +54,12 @@ func (s *source) newScope(namespace string, tracker *tracker, onListed func()) *
 		newFeed(s.api.apps, "daemonsets", &appsv1.DaemonSet{}, metav1.ListOptions{}),
 		events,
 	}
+	// Only a ClusterRole can grant this one.
+	if namespace == "" {
+		namespaces := newFeed(s.api.core, "namespaces", &corev1.Namespace{}, metav1.ListOptions{})
+		namespaces.loss = "the deletion of a namespace looks like an outage while its pods drain"
+		feeds = append(feeds, namespaces)
+	}
 	return &scope{namespace: namespace, feeds: feeds, tracker: tracker, log: s.Logger.With("namespace", cmp.Or(namespace, "(all)"))}
 }
 
@@ -64,7 +68,7 @@ func (s *scope) pending() bool { return !s.listed && !s.lost }
 
 // review runs under the tracker's lock.
 func (s *scope) review(now time.Time) {
-	if !s.listed && !slices.ContainsFunc(s.feeds, func(f *feed) bool { return !f.optional && f.known == nil }) {
+	if !s.listed && !slices.ContainsFunc(s.feeds, func(f *feed) bool { return !f.optional() && f.known == nil }) {
 		s.listed = true
 		s.tracker.open(now, s.namespace)
 		s.tracker.reportWatch(s.namespace, s.lost)
@@ -77,7 +81,7 @@ func (s *scope) review(now time.Time) {
 		if current {
 			f.workedAt, f.err = now, nil
 		}
-		if f.optional {
+		if f.optional() {
 			s.reviewOptional(f, now)
 			continue
 		}
@@ -101,11 +105,11 @@ func (s *scope) review(now time.Time) {
 
 func (s *scope) reviewOptional(f *feed, now time.Time) {
 	denied := apierrors.IsForbidden(f.err)
-	if denied && !s.warned && s.listed && f.overdue(now) {
-		s.log.Warn("Cannot watch events, so a restart by a liveness probe has the reason unknown; retrying", f.trouble()...)
-		s.warned = true
+	if denied && !f.warned && s.listed && f.overdue(now) {
+		s.log.Warn("Cannot watch "+f.resource+", so "+f.loss+"; retrying", f.trouble()...)
+		f.warned = true
 	}
-	s.warned = s.warned && denied
+	f.warned = f.warned && denied
 }
 
 func (f *feed) overdue(now time.Time) bool {

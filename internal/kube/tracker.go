@@ -38,7 +38,9 @@ type tracker struct {
 	mu     sync.Mutex
 	closed bool
 	// opened holds the namespaces that have been listed in full; the empty one stands for all.
-	opened      sets.Set[string]
+	opened sets.Set[string]
+	// terminating holds the namespaces that are being deleted.
+	terminating sets.Set[string]
 	controllers map[ref]*controller
 	instances   map[types.UID]*instance
 	// children holds instances by their pod's controller, and families by the owner at the top.
@@ -54,7 +56,7 @@ type tracker struct {
 func newTracker(describer describer, sink target.Sink, log *slog.Logger) *tracker {
 	return &tracker{
 		describer: describer, sink: sink, log: log,
-		opened: sets.New[string](), changed: sets.New[ref](), waiting: sets.New[ref](),
+		opened: sets.New[string](), terminating: sets.New[string](), changed: sets.New[ref](), waiting: sets.New[ref](),
 		controllers: map[ref]*controller{}, instances: map[types.UID]*instance{}, children: map[ref]sets.Set[*instance]{},
 		families: map[ref]*family{}, workloads: map[lifecycle.WorkloadID]*workload{}, blinded: map[string]sets.Set[string]{},
 	}
@@ -77,10 +79,16 @@ func (t *tracker) close() { t.update(func(time.Time) { t.closed = true }) }
 // open lets the sink hear of a namespace. Until pods and owners are all listed, a missing one means nothing.
 func (t *tracker) open(now time.Time, namespace string) {
 	t.opened.Insert(namespace)
-	for owner := range t.families {
-		t.changed.Insert(owner)
-	}
+	t.changeAll(namespace)
 	t.settleChanged(now)
+}
+
+func (t *tracker) changeAll(namespace string) {
+	for owner := range t.families {
+		if namespace == "" || owner.namespace == namespace {
+			t.changed.Insert(owner)
+		}
+	}
 }
 
 func (t *tracker) isOpen(namespace string) bool { return t.opened.HasAny("", namespace) }
@@ -114,6 +122,11 @@ func (t *tracker) put(now time.Time, object metav1.Object, how sighting) {
 		t.putPod(now, o, how)
 	case *controller:
 		t.setController(o.ref, o)
+	case *namespace:
+		if o.DeletionTimestamp != nil && !t.terminating.Has(o.Name) {
+			t.terminating.Insert(o.Name)
+			t.changeAll(o.Name)
+		}
 	case *kill:
 		if in := t.instances[o.of.UID]; in != nil && o.byProbe && (in.probeKill == nil || !o.at.Before(in.probeKill.at)) {
 			in.probeKill = o
@@ -135,6 +148,9 @@ func (t *tracker) drop(now time.Time, object metav1.Object, how sighting) {
 		}
 	case *controller:
 		t.setController(o.ref, nil)
+	case *namespace:
+		t.terminating.Delete(o.Name)
+		t.changeAll(o.Name) // One of the same name may have been made during a gap in this watch.
 	}
 }
 

@@ -38,6 +38,16 @@ func TestDeletedOwnerTakesItsPodsAlong(t *testing.T) {
 	assert.Empty(t, b.controllers)
 }
 
+func TestDeletedNamespaceTakesItsWorkloadsAlong(t *testing.T) {
+	b, _ := lonePod(t)
+	shop, other := &corev1.Namespace{ObjectMeta: newMeta("shop", "")}, &corev1.Namespace{ObjectMeta: newMeta("other", "")}
+	other.DeletionTimestamp = new(at(0))
+	b.see(shop, other).hears()
+	shop.DeletionTimestamp = new(at(0))
+	b.see(shop).hears("p disowned", "orders retired")
+	b.lose(shop, found).hears("orders wants 1", "orders/p listed")
+}
+
 func TestSetDeletedAheadOfItsPods(t *testing.T) {
 	p := newPod("p", inSetA, labelled("pod-template-hash", "a"), deleted(130, 30))
 	set := newSet("orders-a", ofOrders, 0, 1, 1)

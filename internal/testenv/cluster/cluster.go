@@ -72,7 +72,7 @@ func Start(t *testing.T) *Cluster {
 	c.StartAPIServer(t)
 
 	testenv.Start(t, exec.Command(manager, "--kubeconfig="+c.adminConfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=500",
-		"--controllers=deployment,replicaset,statefulset,daemonset,job,garbagecollector"))
+		"--controllers=deployment,replicaset,statefulset,daemonset,job,namespace,garbagecollector"))
 	return c
 }
 

@@ -15,7 +15,7 @@ metadata:
   {{- $metadata | nindent 2 }}
 rules:
   - apiGroups: [""]
-    resources: [pods, events]
+    resources: [pods, events{{ if not $namespace }}, namespaces{{ end }}]
     verbs: [list, watch]
   - apiGroups: [apps]
     resources: [replicasets, deployments, statefulsets, daemonsets]
