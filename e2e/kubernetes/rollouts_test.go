@@ -147,7 +147,6 @@ func deletedNamespace(s *scenario) {
 	pod := s.pod()
 	s.Send(s.T, "DELETE", "/api/v1/namespaces/"+s.namespace, "{}")
 	testenv.Await(s, "the pods to drain", func() bool { return s.kubelet.Pods(s.namespace)[0].DeletionTimestamp != nil })
-	s.Log(s.kubectl("get", "deployments"))
 	s.sees(nothing...)
 
 	s.releaseDrains()

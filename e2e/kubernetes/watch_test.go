@@ -19,6 +19,11 @@ const (
 	lostLine  = "Cannot watch Kubernetes"
 )
 
+// pastFirstSight holds once each of n pods has answered a few probes. Before that, a change is not counted as a transition.
+func pastFirstSight(n float64) []fact {
+	return append(steady(n), is("avail_target_live", n), atLeast(`avail_probe_duration_seconds_count{probe="readiness"}`, 3*n), is(watchLost, 0))
+}
+
 func missingPermission(s *scenario) {
 	s.deploy(2, s.template())
 	s.install("--set=watch.followLogs=true")
@@ -34,7 +39,7 @@ func missingPermission(s *scenario) {
 
 	// Events and logs only add detail.
 	s.Send(s.T, "PATCH", role, `{"rules": [`+pods+`,`+owners+`]}`)
-	s.sees(append(steady(2), is(watchLost, 0), atLeast(`availexporter_kubernetes_request_failures_total{resource="events"}`, 1))...)
+	s.sees(append(pastFirstSight(2), atLeast(`availexporter_kubernetes_request_failures_total{resource="events"}`, 1))...)
 	s.holdDrains()
 	s.kubectl("delete", "pods", "--all", "--wait=false")
 	s.sees(is(`availexporter_kubernetes_request_failures_total{resource="pods/log"}`, 2))
@@ -106,7 +111,7 @@ func streamedList(s *scenario, lifetime *testing.T) {
 	s.KillAPIServer(s.T)
 	s.StartAPIServer(lifetime, "--feature-gates=WatchList=true", "--watch-cache=false")
 	s.exporter = s.startExporter(s.T, s.namespace)
-	s.sees(append(steady(1), is(watchLost, 0), is("availexporter_kubernetes_request_failures_total", 0))...)
+	s.sees(append(pastFirstSight(1), is("availexporter_kubernetes_request_failures_total", 0))...)
 	s.delete(s.pod(), `{"gracePeriodSeconds": 0}`)
 	s.sees(append(shutdowns(1, "stop_requested", "unknown"), is(watchLost, 0))...)
 	assert.NotContains(s, s.exporter.Output(), lostLine)
