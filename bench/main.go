@@ -7,6 +7,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"maps"
@@ -63,7 +64,7 @@ func (b *bench) run(chosen []string) (err error) {
 	if b.dir, err = os.MkdirTemp("", "bench"); err != nil {
 		return err
 	}
-	defer os.RemoveAll(b.dir)
+	defer func() { _ = os.RemoveAll(b.dir) }()
 	build := exec.CommandContext(ctx, "go", "build", "-o", b.dir, "./cmd/availexporter")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
@@ -72,11 +73,11 @@ func (b *bench) run(chosen []string) (err error) {
 	defer b.print(hardware())
 	for _, name := range chosen {
 		log.Println("measuring", name)
-		if err := parts[name](b, ctx); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+		if failure := parts[name](b, ctx); failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", name, failure))
 		}
 	}
-	return nil
+	return err
 }
 
 func (b *bench) add(what, target string, met bool, format string, figures ...any) {

@@ -48,13 +48,13 @@ func (b *bench) rules(ctx context.Context) error {
 
 	// Each mark is taken just after a round of the main group has ended.
 	var metrics []byte
-	evaluations := func() float64 {
+	lastRound := func() float64 {
 		return sum(metrics, "prometheus_rule_group_last_evaluation_timestamp_seconds", `;availexporter"`)
 	}
 	var cpu []float64
 	for range rounds + 1 {
-		before := evaluations()
-		if err := await(ctx, 250*time.Millisecond, func() bool { metrics, _ = s.get(ctx, "/metrics"); return evaluations() > max(before, 0) }); err != nil {
+		before := lastRound()
+		if err := await(ctx, 250*time.Millisecond, func() bool { metrics, _ = s.get(ctx, "/metrics"); return lastRound() > max(before, 0) }); err != nil {
 			return fmt.Errorf("waiting for a round: %w", err)
 		}
 		cpu = append(cpu, s.cpu())
@@ -70,7 +70,7 @@ func (b *bench) rules(ctx context.Context) error {
 // writeHistory writes a block in which one real scrape repeats, from well before now until well after.
 func (b *bench) writeHistory(ctx context.Context, dir string) (series int, err error) {
 	// A short detail interval gets every indicator timed soon, so that all series exist.
-	e, err := b.startExporter(ctx, largeFleet, sim.Script{}, "detail_interval: 20s")
+	e, err := b.startExporter(ctx, largeFleet, sim.Script{}, "detail_interval: 20s\n  timeout: 1m")
 	if err != nil {
 		return 0, err
 	}
@@ -82,7 +82,7 @@ func (b *bench) writeHistory(ctx context.Context, dir string) (series int, err e
 	if err != nil {
 		return 0, err
 	}
-	defer writer.Close()
+	defer func() { _ = writer.Close() }()
 
 	scraped := bytes.NewReader(append(u.last, "up 1\n"...))
 	decoder := expfmt.SampleDecoder{Dec: expfmt.NewDecoder(scraped, expfmt.NewFormat(expfmt.TypeTextPlain)), Opts: &expfmt.DecodeOptions{}}

@@ -48,7 +48,7 @@ func (b *bench) start(ctx context.Context, program, config string, flags ...stri
 	if err != nil {
 		return nil, err
 	}
-	defer output.Close()
+	defer func() { _ = output.Close() }()
 
 	s := &server{url: "http://" + free.Addr().String(), started: time.Now()}
 	s.cmd = exec.CommandContext(ctx, program, append(flags, "--config.file=config.yml", "--web.listen-address="+free.Addr().String())...)
@@ -79,7 +79,7 @@ func (s *server) get(ctx context.Context, path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("GET %s: %s", path, response.Status)
 	}

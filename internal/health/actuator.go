@@ -12,10 +12,10 @@ import (
 var actuator = format{
 	name: Actuator,
 	recognises: func(b body) bool {
-		return b.object.get("components", "groups") != nil || springWord(b.object.text("status"))
+		return b.object.get("components", "groups") != nil || springWord(wordOf(b.object)) && asObject(b.object.get("checks")) == nil
 	},
 	read: func(b body, doc *Document) bool {
-		if !doc.setStatus(b.object.text("status")) {
+		if !doc.setStatus(wordOf(b.object)) {
 			return false
 		}
 		groups, _ := b.object.get("groups").([]any)
@@ -29,6 +29,14 @@ var actuator = format{
 		slices.SortFunc(doc.Components, func(a, b Component) int { return strings.Compare(a.Path, b.Path) })
 		return true
 	},
+}
+
+// wordOf also reads {"status":{"code":"UP"}}, which comes of an application's own JSON mapper.
+func wordOf(node object) string {
+	if wrapped := asObject(node.get("status")); wrapped != nil {
+		return wrapped.text("code")
+	}
+	return node.text("status")
 }
 
 // springWord reports whether a word is in capitals, and is not one that only other frameworks use.
@@ -46,14 +54,14 @@ func (d *Document) addTree(name string, node object) {
 	for childName, value := range named(children) {
 		child := asObject(value)
 		// Among free-form details, only a word of health marks a check.
-		if word := child.text("status"); word != "" && (certain || name == "" || familiar(word) || springWord(word)) {
+		if word := wordOf(child); word != "" && (certain || name == "" || familiar(word) || springWord(word)) {
 			d.addTree(name+nesting+childName[:min(len(childName), maxRawName+1)], child)
 		}
 	}
 	if name == "" {
 		return
 	}
-	status, below := statusOf(node.get("status")), d.Indicators[first:]
+	status, below := statusOf(wordOf(node)), d.Indicators[first:]
 	unexplained := status == lifecycle.IndicatorDown && !certain &&
 		!slices.ContainsFunc(below, func(i lifecycle.Indicator) bool { return i.Status != lifecycle.IndicatorUp })
 	if len(below) == 0 || unexplained {
@@ -79,7 +87,7 @@ func (d *Document) addComponents(at Component, node object) {
 		d.Components = append(d.Components, at)
 	}
 	for name, child := range children {
-		if len(d.Components) <= maxChecks && len(at.Path)+len(name) <= maxRawName && asObject(child).text("status") != "" {
+		if len(d.Components) <= maxChecks && len(at.Path)+len(name) <= maxRawName && wordOf(asObject(child)) != "" {
 			d.addComponents(Component{Name: Nest(at.Name, CleanName(name)), Path: at.Path + "/" + url.PathEscape(name)}, asObject(child))
 		}
 	}

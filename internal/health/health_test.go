@@ -228,10 +228,12 @@ func FuzzParse(f *testing.F) {
 
 func FuzzCleanName(f *testing.F) {
 	f.Add("jdbc:postgresql://", "p@ss/word;")
+	f.Add("db", ":x@")
+	f.Add("db", " x://")
 	f.Add("redis://", "a?b=c #d")
 	f.Fuzz(func(t *testing.T, name, password string) {
 		requireFitForALabel(t, health.CleanName(name))
-		for _, layout := range []string{"amqp://app:%s@mq/a", "jdbc:mysql://db/a?password=%s", "Host=db;Password=%s"} {
+		for _, layout := range []string{"amqp://app:%s@mq/a", "jdbc:mysql://db/a?password=%s", "Host=db;Password=%s", "app:%s@tcp(db)"} {
 			require.NotContains(t, health.CleanName(fmt.Sprintf(layout, "CANARY"+password+"CANARY")), "CANARY")
 		}
 	})

@@ -18,7 +18,7 @@ const (
 var (
 	connectionString = regexp.MustCompile(`(?i)\b(?:(?:jdbc|r2dbc):(?:[a-z0-9]+:){1,2}(?://)?|[a-z][a-z0-9+.-]*://)`)
 	hostAndDatabase  = regexp.MustCompile(`^(?://)?((?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::\d+)?)(/[\w-]+)?(?:$|[/?;,#) ]|:\w+(?:$|=))`)
-	userInfo         = regexp.MustCompile(`[^\s:/]+[:/]\S*@`)
+	userInfo         = regexp.MustCompile(`[^\s:/]+[:/].*@`)
 	secret           = regexp.MustCompile(`(?i)((?:pass|pwd|secret|token|key|credential|auth|sig|user|uid)[\w-]*\s*=|` +
 		`(?:password|passwd|pwd|secret|token|api[-_ ]?key)"?\s*:|bearer\s).*`)
 	stamp = regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|` +
@@ -86,9 +86,14 @@ func printable(name string) string {
 }
 
 func hideSecrets(name string) string {
-	if at := connectionString.FindStringIndex(name); at != nil {
+	at := connectionString.FindStringIndex(name)
+	inPassword := at != nil && strings.Contains(name[:at[0]], ":") && strings.Contains(name[at[1]:], "@")
+	if at != nil && !inPassword {
 		scheme := name[at[0]:at[1]]
 		name = name[:at[1]] + location(name[at[1]:], strings.Contains(strings.ToLower(scheme), "dbc:"))
+	} else if key := secret.FindStringIndex(name); key != nil && strings.Contains(name[key[0]:], "@") {
+		// Either kind of secret may hold what looks like the other.
+		name = name[:strings.IndexAny(name, ":=/ ")+1] + hidden
 	} else {
 		name = userInfo.ReplaceAllString(name, hidden+"@")
 	}

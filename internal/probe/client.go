@@ -94,7 +94,7 @@ func (c *Client) get(ctx context.Context, e *endpoint, once bool, buffer *bytes.
 	if err != nil {
 		return Response{}, err
 	}
-	defer answer.Body.Close()
+	defer func() { _ = answer.Body.Close() }()
 	response := Response{Code: answer.StatusCode, Header: answer.Header}
 	if answer.ContentLength > health.MaxBody {
 		return response, health.ErrOverLimit

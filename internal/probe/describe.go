@@ -61,19 +61,21 @@ func (w *watch) gaps() []lifecycle.Note {
 	)
 	found, standsIn, doc := w.search.found, w.readiness == nil, w.lastHealth.doc
 	denied := w.lastReadiness.Failure == lifecycle.ReasonUnauthorized || w.lastHealth.Failure == lifecycle.ReasonUnauthorized
+	// Other servers may want credentials for every path that they do not have.
+	probesDenied := found && standsIn && spring && w.search.readinessDenied
 	ignoredPath := w.given.Readiness.URL != "" && !w.main().same(w.endpointFor(w.given.Readiness))
 
-	gap(denied || found && standsIn && w.search.readinessDenied, "unauthorized",
+	gap(denied || probesDenied, "unauthorized",
 		"A health endpoint wants credentials that we lack.", credentials, "")
 	gap(!denied && w.lastReadiness.Answer == unreadable, "no_health_endpoint",
 		"No path that we tried gives a health document, so readiness is not known.",
-		"Set health_path, or format: status_code if the status code is answer enough.", "")
+		"Check the scheme and port, and set health_path to a path that does not redirect. If its status code is answer enough, set format: status_code.", "")
 	gap(found && ignoredPath, "readiness_path_not_found",
 		"The readiness_path answers 404, so another path is used.", "Correct readiness_path.", "")
-	gap(found && standsIn && !w.search.readinessDenied, "no_readiness",
+	gap(found && standsIn && !probesDenied, "no_readiness",
 		"There is no readiness endpoint, so the full health document stands in: any failing check counts as refusing, and short dips are missed.",
 		"Serve a readiness endpoint, and set readiness_path if it is not a well-known one.", enableProbes)
-	gap(found && w.lacksLiveness(), "no_liveness",
+	gap(found && !probesDenied && w.lacksLiveness(), "no_liveness",
 		"There is no liveness endpoint, so a broken instance looks like a refusing one.",
 		"Serve a liveness endpoint, and set liveness_path if it is not beside readiness.", enableProbes)
 	gap(doc != nil && len(doc.Indicators) == 0 && doc.Format != "health_go", "no_indicators",

@@ -156,7 +156,7 @@ func (c *Client) authorize(ctx context.Context, e *endpoint) (context.Context, e
 	if err != nil {
 		return ctx, err
 	}
-	defer echo.Body.Close()
+	defer func() { _ = echo.Body.Close() }()
 	for name := range echo.Header {
 		ctx = metadata.AppendToOutgoingContext(ctx, name, echo.Header.Get(name))
 	}

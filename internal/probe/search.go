@@ -26,6 +26,8 @@ type searchState struct {
 	found, settled bool
 	wait           time.Duration
 	again          time.Time
+	// wasGone means that the process may have restarted since the last search.
+	wasGone bool
 	// readinessDenied means that a likely readiness path wanted credentials.
 	readinessDenied bool
 	livenessSeen    bool
@@ -102,26 +104,30 @@ func (w *watch) adopt(e *endpoint) {
 }
 
 func (w *watch) wantsSearch(r *reading) bool {
-	before := &w.lastReadiness
-	returned := before.Answer == 0 || before.gone()
+	s, before := &w.search, &w.lastReadiness
+	s.wasGone = s.wasGone || r.gone()
 	switch {
-	case w.search.fixed || r.closed():
+	case s.fixed || r.closed():
 		return false
 	case r.notFound() && !before.notFound():
 		return true
-	case w.search.settled: // A new version may have a readiness endpoint.
-		return returned && r.Answer != silent && w.readiness == nil
-	case r.doc != nil && before.doc == nil:
+	case s.settled: // A new version may have a readiness endpoint.
+		return s.wasGone && r.Answer != silent && w.readiness == nil
+	case r.doc != nil && before.doc == nil, s.wasGone && !r.gone():
 		return true
 	}
-	return returned && !r.gone() || !r.timedOut() && time.Now().After(w.search.again)
+	return s.again.IsZero() || !r.timedOut() && time.Now().After(s.again)
 }
 
 // findReadiness tries the candidates, given a fresh reading of the endpoint in use, and returns a reading of the one that it chose.
 func (w *watch) findReadiness(current *reading) reading {
 	s, inUse := &w.search, w.main()
+	if s.settled {
+		s.wait = 0
+	}
 	s.wait = min(max(2*s.wait, minSearchWait), maxSearchWait)
-	s.again, s.found, s.settled, s.readinessDenied = time.Now().Add(s.wait), false, false, false
+	s.again = time.Now().Add(s.wait)
+	s.found, s.settled, s.wasGone, s.readinessDenied = false, false, false, false
 
 	best, bestReading := inUse, *current
 	sure, costly := true, 0
@@ -135,7 +141,7 @@ func (w *watch) findReadiness(current *reading) reading {
 			return r
 		}
 		if w.isHealthEndpoint(e, &r) {
-			s.found, s.settled = true, sure
+			s.found, s.settled = true, sure || s.wait == maxSearchWait
 			w.adopt(e)
 			return r
 		}

@@ -133,8 +133,10 @@ func TestTheDocumentStandsInUntilARestartBringsProbes(t *testing.T) {
 
 		s.SetFault(sim.Closed)
 		r.pass(10 * time.Second)
+		s.SetFault(sim.Hanging) // A server may accept connections before it answers them.
+		r.pass(3 * time.Second)
 		s.Update(func(s *sim.Script) { *s = sim.Script{} })
-		r.pass(2 * time.Second)
+		r.pass(30 * time.Second)
 		assert.Empty(t, r.survey().Gaps)
 		assert.Equal(t, base+readinessPath, r.survey().Endpoints[readiness])
 

@@ -12,8 +12,9 @@ const (
 	slot = 50 * time.Millisecond
 
 	// A turn waits this long for the instance's one connection before it opens another.
+	// One that is late already waits longer, as more connections would only add to our load.
 	scheduledPatience = 50 * time.Millisecond
-	kickedPatience    = time.Second
+	longPatience      = 750 * time.Millisecond
 
 	// The longest waits after timeouts: for whatever gives readiness or liveness, and for the rest.
 	maxStateBackoff  = 30 * time.Second
@@ -117,8 +118,8 @@ func (t *task) fire() {
 }
 
 func (t *task) takeTurn() next {
-	w, scheduled, patience := t.watch, !t.due.IsZero(), kickedPatience
-	if scheduled {
+	w, scheduled, patience := t.watch, !t.due.IsZero(), longPatience
+	if scheduled && time.Since(t.due) < slot {
 		patience = scheduledPatience
 	}
 	if w.enter(w.lane, patience) {
