@@ -5,6 +5,9 @@ export CGO_ENABLED = 0
 
 TOOLS    := .tools
 SERVICES := $(patsubst testdata/services/%/build,$(TOOLS)/services/%.built,$(wildcard testdata/services/*/build))
+GOTEST   := $(TOOLS)/bin/gotestsum --format=pkgname -- -count=1 -timeout=20m -p=3 -parallel=8
+# The replay runs one step at a time, so the race detector would find little there for four times the CPU.
+REPLAY   := /internal/replay
 
 .PHONY: build test tools lint generate bench release
 
@@ -14,7 +17,8 @@ build:
 test: tools
 	@mkdir -p dist
 	@GOBIN=$(CURDIR)/dist/test go install ./cmd/availexporter
-	CGO_ENABLED=1 go tool -modfile=tools/go.mod gotestsum --format=pkgname -- -race -count=1 -timeout=20m -p=3 ./...
+	CGO_ENABLED=1 $(GOTEST) -race $$(go list ./... | grep -v $(REPLAY))
+	$(GOTEST) .$(REPLAY)
 
 tools: $(TOOLS)/bin/promtool $(SERVICES)
 	@tools/fetch-peers $(TOOLS)
@@ -36,7 +40,7 @@ release:
 
 # The tag leaves out the cloud providers' discovery, which is most of the build.
 $(TOOLS)/bin/promtool: tools/go.mod
-	go build -C tools -tags remove_all_sd -o $(CURDIR)/$(TOOLS)/bin/ github.com/prometheus/prometheus/cmd/promtool github.com/prometheus/prometheus/cmd/prometheus
+	go build -C tools -tags remove_all_sd -o $(CURDIR)/$(TOOLS)/bin/ github.com/prometheus/prometheus/cmd/promtool github.com/prometheus/prometheus/cmd/prometheus gotest.tools/gotestsum
 	@touch $@
 
 .SECONDEXPANSION:

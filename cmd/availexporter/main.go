@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kingpin/v2"
@@ -55,7 +56,11 @@ func main() {
 
 func run(args []string) error {
 	version.Version = cmp.Or(version.Version, "dev")
-	app := kingpin.New("availexporter", about).Version(version.Print("availexporter")).UsageWriter(os.Stdout)
+	app := kingpin.New("availexporter", about).UsageWriter(os.Stdout)
+	// After a subcommand, --version would print ours and exit 0 with the command's work undone.
+	if len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		app.Version(version.Print("availexporter"))
+	}
 	app.HelpFlag.Short('h')
 	level := app.Flag("log.level", "Log at this level and above: debug, info, warn or error.").Default("info").Enum(logging.Levels...)
 	format := app.Flag("log.format", "Log as text or json.").Default("text").Enum(logging.Formats...)

@@ -26,6 +26,7 @@ func (i *instance) checkComeback(m moment, result Probed) {
 	reopened := p.refused() && !result.ShuttingDown
 	switch {
 	case e != nil && m.at.After(e.Start) && (reopened || result.Answer == Yes && i.hasGone(e, m.at)):
+		e.Stayed = p.noAt.Before(e.Start) && p.said == Yes
 		e.comeBack(m.at)
 		i.New = i.New || e.Announced && result.Answer != Yes
 		i.workload.touch()

@@ -49,6 +49,9 @@ type ending struct {
 	OverAt    time.Time `json:"over_at,omitzero"`
 	BackAt    time.Time `json:"back_at,omitzero"`
 
+	// Stayed is set if it was still ready at its deadline, so that what we took for the next process may be the same one.
+	Stayed bool `json:"stayed,omitempty"`
+
 	Counted   bool    `json:"counted,omitempty"`
 	CountedAs Outcome `json:"counted_as,omitempty"`
 }

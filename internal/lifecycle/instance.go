@@ -196,6 +196,9 @@ func (i *instance) revise(now time.Time, reason Reason) {
 	if reason == ReasonSelfReported && i.Reason != ReasonPlatformNotReady {
 		return // The cause often clears just before the state does.
 	}
+	if i.Reason == ReasonExited && i.probes.misses > 0 && i.State == Unreachable {
+		return // How a dead process fails to answer is no news.
+	}
 	if last := len(i.unsettled) - 1; last >= 0 && i.unsettled[last].at.Equal(i.Since) && reason != ReasonPlatformNotReady {
 		i.unsettled[last].Reason = reason
 	}

@@ -127,6 +127,16 @@ func TestOverrunLearntAfterTheCountSetsItsTimestamp(t *testing.T) {
 	require.Contains(t, a.status().LastShutdown, OutcomeKilled)
 }
 
+func TestInstanceThatIgnoresItsStopUntilItIsKilled(t *testing.T) {
+	a := newWorld(t).serving("a")
+	a.from(FromEvent, StopAnnounced{Budget: 10 * second})
+	a.wait(20 * second)
+	a.from(FromEvent, exit(137))
+	a.wait(minute)
+	require.Contains(t, a.status().LastShutdown, OutcomeKilled)
+	a.hasCounted(0, 0)
+}
+
 func TestDrainThatNothingEndsRunsOut(t *testing.T) {
 	a := newWorld(t).serving("a")
 	a.from(FromEvent, StopAnnounced{Budget: 30 * second})
@@ -175,8 +185,8 @@ func TestEndsThatNobodyAskedForAreRestarts(t *testing.T) {
 		a.answers = []Probed{closed}
 		a.from(FromEvent, exit(1))
 		a.from(FromEvent, exit(1))
-		a.is(Unreachable, ReasonExited)
 		a.wait(10 * second)
+		a.is(Unreachable, ReasonExited)
 		a.says(10*second, no)
 		a.is(Starting, ReasonRestarted)
 		a.hasCounted(1, 1)

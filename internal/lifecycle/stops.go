@@ -150,7 +150,7 @@ func (i *instance) endingFor(m moment, fact Fact) *ending {
 			// A pod is deleted once, but its application may have told of stops that were only restarts.
 			later = !e.Announced && e.Counted
 		case !e.BackAt.IsZero() && isExit && !e.exited():
-			later = m.at.Sub(e.BackAt) > settle
+			later = m.at.Sub(e.BackAt) > settle && (!e.Stayed || m.at.Sub(e.BackAt) > excuseWindow)
 		case !e.BackAt.IsZero():
 			later = m.at.After(e.BackAt)
 		case isExit && e.Announced:
