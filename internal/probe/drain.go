@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/availexporter/availexporter/internal/lifecycle"
-	"github.com/availexporter/availexporter/internal/target"
 )
 
 const (
@@ -26,7 +25,7 @@ type drainState struct {
 func (w *watch) drainTurn() {
 	e, timeout := w.main(), min(w.client.pace.timeout, drainTimeout)
 	if w.watchesPortOnly() {
-		if r := w.read(newEndpoint(target.Endpoint{URL: "tcp://" + e.url.Host}, ""), timeout); r.Answer != yes {
+		if r := w.readPort(e, timeout); r.Answer != yes {
 			w.conclude(&r, false)
 			return
 		}
@@ -44,7 +43,7 @@ func (w *watch) drainTurn() {
 
 // watchesPortOnly reports whether the only source of readiness runs checks that could hold up the shutdown.
 func (w *watch) watchesPortOnly() bool {
-	if w.readiness != nil || w.client.proxies(w.health.url) || w.actuator() == nil && w.lastHealth.Duration < cheap {
+	if w.readiness != nil || !w.hasOwnPort(w.health) || w.actuator() == nil && w.lastHealth.Duration < cheap {
 		return false
 	}
 	if w.drain.portOnlySince.IsZero() {

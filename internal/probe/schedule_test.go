@@ -234,6 +234,21 @@ func TestADrainGetsOnlyCheapProbes(t *testing.T) {
 	}
 }
 
+func TestAnAnswerOnAKeptConnectionDoesNotReopenAClosedPort(t *testing.T) {
+	virtual(t, func(_ *testing.T, r *rig, s *sim.Service) {
+		r.watch(bare)
+		r.pass(time.Minute)
+		s.SetFault(sim.Closed)
+		r.pass(2 * time.Second)
+		r.serve(map[string]page{"*": down})
+		r.pass(2 * time.Second)
+		r.expect(readiness, "silent connection_refused")
+		s.SetFault(sim.NoFault)
+		r.pass(2 * time.Second)
+		r.expect(readiness, "no")
+	})
+}
+
 func TestInFlightLeavesOutOurOwnRequest(t *testing.T) {
 	const (
 		meter  = "/actuator/metrics/http.server.requests"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/availexporter/availexporter/internal/health"
 	"github.com/availexporter/availexporter/internal/lifecycle"
+	"github.com/availexporter/availexporter/internal/target"
 )
 
 // absentLivenessInterval is how often a liveness endpoint that is not enabled is tried, beside each change of readiness.
@@ -35,6 +36,12 @@ func (w *watch) readinessTurn() next {
 	if !confirmed {
 		r = w.read(e, pace.timeout)
 	}
+	// A stopping server closes its port first, and may still answer on a connection that we kept. That is no new process.
+	if w.lastReadiness.Failure == lifecycle.ReasonConnectionRefused && r.Answer != silent && w.hasOwnPort(e) {
+		if port := w.readPort(e, pace.timeout); port.gone() {
+			r = port
+		}
+	}
 	searched := w.wantsSearch(&r)
 	if searched {
 		r = w.findReadiness(&r)
@@ -48,6 +55,13 @@ func (w *watch) readinessTurn() next {
 	e.backoff.note(&r, period, maxStateBackoff)
 	w.conclude(&r, searched)
 	return next{period: period, at: e.backoff.until}
+}
+
+// hasOwnPort reports whether a bare connection to an endpoint reaches the service itself.
+func (w *watch) hasOwnPort(e *endpoint) bool { return !e.proxied && !w.client.proxies(e.url) }
+
+func (w *watch) readPort(e *endpoint, timeout time.Duration) reading {
+	return w.read(newEndpoint(target.Endpoint{URL: "tcp://" + e.url.Host}, ""), timeout)
 }
 
 // conclude reports a reading of readiness and starts what follows from a change.
