@@ -84,6 +84,7 @@ func (i *instance) apply(m moment, fact Fact) (routine bool) {
 		i.learnOfEnding(m, fact)
 	}
 	i.update(m.now)
+	i.probes.firstOfKind = false
 	return routine && i.State == before
 }
 
@@ -173,8 +174,13 @@ func (i *instance) enter(now time.Time, state State, reason Reason) {
 	}
 }
 
-// stillFirstSight covers the first answer of each probe, as they do not come together.
-func (i *instance) stillFirstSight() bool { return i.Reason == ReasonFirstSeen && i.probes.firstOfKind }
+// stillFirstSight covers the first answer of each probe, and a stop from before our time, as they do not come together.
+func (i *instance) stillFirstSight() bool {
+	if stop := i.announcedStop(); stop != nil {
+		return i.Reason == ReasonFirstSeen && i.firstSeen.Sub(stop.Start) > clockTolerance
+	}
+	return i.Reason == ReasonFirstSeen && i.probes.firstOfKind
+}
 
 func (i *instance) becomeReady(now time.Time, seenDown bool) {
 	i.Start, i.StoppedAt, i.UnreadySince = start{}, time.Time{}, time.Time{}

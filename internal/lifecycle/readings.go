@@ -30,7 +30,7 @@ type readings struct {
 		results, misses int
 		worked, refused bool
 	}
-	// firstOfKind is set while the latest result is among the first that its probe gave.
+	// firstOfKind is set while the result in hand is among the first that its probe gave.
 	firstOfKind bool
 }
 
@@ -83,7 +83,6 @@ func (i *instance) probed(m moment, result Probed) {
 	if i.Presence != listed {
 		return
 	}
-	i.probes.firstOfKind = false
 	i.workload.countProbe(result)
 	switch {
 	case result.Probe == ProbeReadiness, result.StandsIn:
@@ -129,8 +128,8 @@ func (i *instance) readinessProbed(m moment, result Probed) {
 		}
 		return
 	}
-	// An application that reports its own end can answer for a moment more.
-	if e := i.openEnding(); e != nil && p.failure == ReasonExited && m.at.Sub(e.OverAt) < min(clockTolerance, i.policy().SettleTime) {
+	// A process that has closed its listener, or reported its own end, can answer on a kept connection for a moment more.
+	if lingers := m.at.Sub(p.refusedSince) < min(clockTolerance, i.policy().SettleTime); lingers && (result.Answer == No || i.openEnding() != nil) {
 		return
 	}
 	i.checkComeback(m, result)
@@ -148,7 +147,7 @@ func (i *instance) livenessProbed(m moment, result Probed) {
 	p.liveAt = m.at
 	if result.Answer == Yes || result.Answer == No {
 		p.live, p.liveMisses = result.Answer, 0
-	} else if p.liveMisses++; p.liveMisses >= missesToUnreachable || p.live == Yes {
+	} else if p.liveMisses++; p.liveMisses >= missesToUnreachable && p.misses == 0 || p.live == Yes {
 		p.live = 0 // One lost probe is no recovery from broken.
 	}
 	p.wasLive = p.wasLive || result.Answer == Yes

@@ -104,6 +104,29 @@ func TestAnswerJustAfterAReportedEndIsNoComeback(t *testing.T) {
 	a.hasCounted(0, 0)
 }
 
+func TestAnswersOnKeptConnectionsAfterTheListenerClosedAreNoComeback(t *testing.T) {
+	for _, lastWord := range []Probed{no, yes} {
+		a := newWorld(t).serving("a")
+		a.from(FromLog, StopAnnounced{})
+		a.says(second, closed, lastWord, closed, lastWord)
+		a.says(2*second, closed)
+		a.from(FromLog, DrainEnded{Aborted: true})
+		a.wait(minute)
+		a.shutdownsAre(OutcomeAborted)
+		a.hasCounted(0, 0)
+	}
+}
+
+func TestDeletionIsATransitionUnlessItWasBeforeOurTime(t *testing.T) {
+	for ago, transitions := range map[time.Duration]int{0: 1, 20 * second: 0} {
+		a := newWorld(t).pod("a", Pod{Ready: true, WasReady: true}, time.Hour, yes)
+		a.wait(second)
+		a.ago(ago, FromPlatform, StopAnnounced{ReasonDeploy, minute})
+		a.wait(10 * second)
+		require.Len(t, a.status().Transitions, transitions)
+	}
+}
+
 func TestLogEndsTheDrainButNotTheProcess(t *testing.T) {
 	a := newWorld(t).serving("a")
 	a.from(FromEvent, StopAnnounced{Budget: minute})

@@ -100,7 +100,8 @@ func TestSilenceIsNeverBroken(t *testing.T) {
 func TestBrokenInstanceThatDiesHasNotRecovered(t *testing.T) {
 	a := newWorld(t).serving("a")
 	a.says(10*second, yes, notLive)
-	a.says(10*second, closed, Probed{Probe: ProbeLiveness, Answer: Silent, Failure: ReasonConnectionRefused})
+	livenessLost := Probed{Probe: ProbeLiveness, Answer: Silent, Failure: ReasonConnectionRefused}
+	a.says(10*second, livenessLost, closed, livenessLost)
 	require.Len(t, a.own().History, 3)
 	a.hasCounted(1, 0)
 }
