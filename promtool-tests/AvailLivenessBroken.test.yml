@@ -18,7 +18,7 @@ tests:
           - exp_labels: {severity: warning, namespace: shop, workload: orders, target: orders-1}
             exp_annotations:
               summary: An instance says that it is broken.
-              description: "orders-1 of shop/orders has failed liveness for at least 45s, or 2 times within 31m. It is now broken: self_reported."
+              description: "orders-1 of shop/orders has failed liveness for at least 45s, or 2 times in about 30m. It is now broken: self_reported."
               runbook_url: docs/runbooks/AvailLivenessBroken.md
       - {eval_time: 2m, alertname: AvailLivenessBroken, exp_alerts: []}
 
@@ -35,5 +35,5 @@ tests:
           - exp_labels: {severity: warning, namespace: shop, workload: orders, target: orders-1}
             exp_annotations:
               summary: An instance says that it is broken.
-              description: orders-1 of shop/orders has failed liveness for at least 45s, or 2 times within 31m.
+              description: orders-1 of shop/orders has failed liveness for at least 45s, or 2 times in about 30m.
               runbook_url: docs/runbooks/AvailLivenessBroken.md

@@ -5,7 +5,7 @@ tests:
     interval: 1m
     input_series:
       - series: 'avail_target_drops_total{namespace="shop", workload="orders", target="orders-1"}'
-        values: 0 1 1 2 2 3x13
+        values: 0 1 1 2 2 3x14
     alert_rule_test:
       - {eval_time: 4m, alertname: AvailReadinessFlapping, exp_alerts: []}
       - eval_time: 5m
@@ -14,9 +14,9 @@ tests:
           - exp_labels: {severity: warning, namespace: shop, workload: orders, target: orders-1}
             exp_annotations:
               summary: An instance keeps losing readiness.
-              description: orders-1 of shop/orders has lost readiness 3 times within 16m, with no stop announced.
+              description: orders-1 of shop/orders has lost readiness 3 times in about 15m, with no stop announced.
               runbook_url: docs/runbooks/AvailReadinessFlapping.md
-      - {eval_time: 18m, alertname: AvailReadinessFlapping, exp_alerts: []}
+      - {eval_time: 19m, alertname: AvailReadinessFlapping, exp_alerts: []}
 
   - name: three instances drop once each
     interval: 1m

@@ -5,9 +5,9 @@ tests:
     interval: 1m
     input_series:
       - series: 'avail_target_restarts_total{namespace="shop", workload="orders", target="orders-1"}'
-        values: 0 1 1 2 2 3x28
+        values: 0 1 1 2 2 3x29
       - series: 'avail_restarts_total{namespace="shop", workload="orders", reason="oom"}'
-        values: 0 1 1 2 2 3x28
+        values: 0 1 1 2 2 3x29
     alert_rule_test:
       - {eval_time: 4m, alertname: AvailRestartLoop, exp_alerts: []}
       - eval_time: 5m
@@ -16,9 +16,9 @@ tests:
           - exp_labels: {severity: warning, namespace: shop, workload: orders, target: orders-1}
             exp_annotations:
               summary: An instance keeps restarting.
-              description: orders-1 of shop/orders has restarted 3 times within 31m. The workload's commonest reason is oom.
+              description: orders-1 of shop/orders has restarted 3 times in about 30m. The workload's commonest reason is oom.
               runbook_url: docs/runbooks/AvailRestartLoop.md
-      - {eval_time: 33m, alertname: AvailRestartLoop, exp_alerts: []}
+      - {eval_time: 34m, alertname: AvailRestartLoop, exp_alerts: []}
 
   - name: two replicas see the same two restarts
     interval: 1m

@@ -37,19 +37,21 @@ var whileStillDown = `
 # Once firing, it lasts for as long as the instance is down, in whatever state.
 or ` + held("target:avail_down_since:max") + ` and on ($target) $firing`
 
-// counted is a counter's rise within $window. increase() would extrapolate two events on a young series to three.
+// counted is a counter's rise within $window, plus room for a scrape before the first event and one after the last.
+// increase() would extrapolate two events on a young series to three.
 func counted(counter string) string {
-	return fmt.Sprintf(`last_over_time(%[1]s[$hold]) - min_over_time(%[1]s[$window])`, counter)
+	return fmt.Sprintf(`last_over_time(%[1]s[$hold]) - min_over_time(%[1]s[$window_and_hold])`, counter)
 }
 
+// unlessSharedDependency outlasts that alert, as instances recover a little after their dependency.
 const unlessSharedDependency = `
 unless on ($workload) (
   last_over_time(workload_indicator:avail_down_and_unready:min[$hold])
-  and on ($cluster, indicator) ALERTS{alertname="AvailSharedDependencyDown", alertstate="firing"}
+  and on ($cluster, indicator) last_over_time(ALERTS{alertname="AvailSharedDependencyDown", alertstate="firing"}[$hold])
 )`
 
 const unlessLatelyBrokenWidely = `
-unless on ($workload) last_over_time(ALERTS{alertname="AvailLivenessBrokenWidely", alertstate="firing"}[$window])`
+unless on ($workload) last_over_time(ALERTS{alertname="AvailLivenessBrokenWidely", alertstate="firing"}[$window_and_hold])`
 
 const (
 	theWorkload = "{{ $labels.namespace }}/{{ $labels.workload }}"

@@ -3,7 +3,6 @@ package rules
 import "time"
 
 // instanceAlerts are tickets about single instances, the most specific first.
-// Windows are a minute longer than the span that they must catch, to hold a scrape from before its first event.
 var instanceAlerts = []alert{
 	{
 		name: "AvailDeployStuck", severity: warning, scope: perWorkload, dashboard: "avail-workload",
@@ -15,8 +14,8 @@ var instanceAlerts = []alert{
 	{
 		name: "AvailLivenessBroken", severity: warning, scope: perTarget, dashboard: "avail-workload",
 		summary:     "An instance says that it is broken.",
-		description: theInstance + " has failed liveness for at least $for, or $threshold times within $window." + itsState,
-		lasts:       45 * time.Second, window: 31 * time.Minute, threshold: 2,
+		description: theInstance + " has failed liveness for at least $for, or $threshold times in about $window." + itsState,
+		lasts:       45 * time.Second, window: 30 * time.Minute, threshold: 2,
 		yieldsTo: []string{"AvailLivenessBrokenWidely"},
 		mutedBy:  []string{"AvailNoReadyInstances"},
 		expr: `
@@ -31,9 +30,9 @@ or max by ($target, $kept) (
 	{
 		name: "AvailRestartLoop", severity: warning, scope: perTarget, dashboard: "avail-workload",
 		summary: "An instance keeps restarting.",
-		description: theInstance + " has restarted {{ $value }} times within $window." +
-			lookUp(`topk(1, increase(avail_restarts_total{%s}[$window]) > 0)`, perWorkload, ` The workload's commonest reason is {{ label "reason" . }}.`),
-		window: 31 * time.Minute, threshold: 3,
+		description: theInstance + " has restarted {{ $value }} times in about $window." +
+			lookUp(`topk(1, increase(avail_restarts_total{%s}[$window_and_hold]) > 0)`, perWorkload, ` The workload's commonest reason is {{ label "reason" . }}.`),
+		window: 30 * time.Minute, threshold: 3,
 		yieldsTo: []string{"AvailLivenessBroken"},
 		mutedBy:  []string{"AvailNoReadyInstances"},
 		expr: `
@@ -42,13 +41,13 @@ max by ($target, $kept) (
 ) >= $threshold
 # A new instance that cannot start beside the old ones is AvailDeployStuck's.
 unless on ($target) last_over_time(target:avail_rollout_stuck:bool[$hold])
-unless on ($target) max_over_time(target:avail_rollout_stuck:bool[$window]) == 1` + unlessLatelyBrokenWidely,
+unless on ($target) max_over_time(target:avail_rollout_stuck:bool[$window_and_hold]) == 1` + unlessLatelyBrokenWidely,
 	},
 	{
 		name: "AvailReadinessFlapping", severity: warning, scope: perTarget, dashboard: "avail-workload",
 		summary:     "An instance keeps losing readiness.",
-		description: theInstance + " has lost readiness {{ $value }} times within $window, with no stop announced.",
-		window:      16 * time.Minute, threshold: 3,
+		description: theInstance + " has lost readiness {{ $value }} times in about $window, with no stop announced.",
+		window:      15 * time.Minute, threshold: 3,
 		yieldsTo: []string{"AvailLivenessBroken", "AvailRestartLoop"},
 		mutedBy:  []string{"AvailNoReadyInstances"},
 		expr: `

@@ -142,15 +142,15 @@ var instanceScenarios = []scenario{
 	}},
 
 	{5, "three short drops in 15m", on(probesOnly), func(w *world) {
-		w.watching(2).first().flap(7 * minute)
-		w.mended(4 * minute)
+		w.watching(2).first().flap(7*minute + 20*second)
+		w.mended(5 * minute)
 	}},
 	{5, "three short drops in a deploy", on(kubernetes, deployScript), func(w *world) {
 		orders := w.watching(2)
 		orders.beginDeploy(30 * minute)
 		orders.replace(orders.current()[:1], lifecycle.ReasonDeploy, slowly(1, true))
 		orders.first().flap(minute)
-		w.mended(16 * minute)
+		w.mended(18 * minute)
 	}},
 	{5, "four short drops in a deploy window, the first passing for its stop", on(registryScript), func(w *world) {
 		orders := w.watching(1)
@@ -206,7 +206,7 @@ var instanceScenarios = []scenario{
 			i.failLiveness()
 			w.sleep(30 * second)
 		}
-		w.mended(32 * minute)
+		w.mended(33 * minute)
 	}},
 	{7, "half are broken together", on(probesOnly), func(w *world) {
 		orders := w.watching(4)
@@ -236,8 +236,8 @@ var instanceScenarios = []scenario{
 		w.mended(5 * minute)
 	}},
 	{8, "three crashes in 30m", on(kubernetes), func(w *world) {
-		w.watching(2).first().crashThrice(14 * minute)
-		w.mended(4 * minute)
+		w.watching(2).first().crashThrice(14*minute + 15*second)
+		w.mended(5 * minute)
 	}},
 	{8, "three crashes in quick succession", on(systemd, probesOnly), func(w *world) {
 		w.watching(2).first().crashThrice(minute)

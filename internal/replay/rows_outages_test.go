@@ -37,8 +37,9 @@ func databaseFails(workloads int) func(*world) {
 		w.expect("AvailNoReadyInstances", 2*minute, named...)
 		w.together(all, (*instance).loseDatabase)
 		w.sleep(7 * minute)
-		w.together(all, (*instance).mend)
-		w.mended(2 * minute)
+		w.after(minute, all[0].mend) // One is slower to reconnect.
+		w.together(all[1:], (*instance).mend)
+		w.mended(3 * minute)
 	}
 }
 
@@ -81,7 +82,7 @@ var outageScenarios = []scenario{
 		lone.crashOnStart(6)
 		w.mendedAt = w.now()
 		lone.boot(20 * second)
-		w.sleep(26 * minute)
+		w.sleep(28 * minute)
 	}},
 	{12, "a lone instance is deployed into a crash loop", on(systemd), func(w *world) {
 		lone := w.watching(1).first()
