@@ -747,120 +747,122 @@ tests:
     interval: 15s
     input_series:
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="orders"}
-        values: _ 2+0x78
+        values: _ 2+0x84
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="orders"}
-        values: _ 2+0x78
+        values: _ 2+0x84
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="orders"}
-        values: _ 2+0x78
+        values: _ 2+0x84
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="orders"}
-        values: _ 0+0x61 1 0+0x15
+        values: _ 0+0x34 1 0+0x48
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="orders"}
-        values: _ 2+0x61 1 2+0x15
+        values: _ 2+0x34 1 2+0x48
       - series: avail_indicator_slowest_seconds{indicator="db", instance="replica-0", job="availexporter", namespace="shop", workload="orders"}
-        values: _x2 0+0x77
+        values: _x2 0+0x83
       - series: avail_indicator_slowest_seconds{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", workload="orders"}
-        values: _x2 0+0x77
+        values: _x2 0+0x83
+      - series: avail_indicator_slowest_seconds{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", workload="orders"}
+        values: _x37 0+0x48
       - series: avail_instances_desired{instance="replica-0", job="availexporter", namespace="shop", workload="orders"}
-        values: _ 2+0x78
+        values: _ 2+0x84
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="broken", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="draining", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="ready", workload="orders"}
-        values: _ 2+0x61 1 2+0x15
+        values: _ 2+0x34 1 2+0x48
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="refusing", workload="orders"}
-        values: _ 0+0x61 1 0+0x15
+        values: _ 0+0x34 1 0+0x48
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="starting", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="stopped", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="unknown", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="unreachable", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_outage_excused{instance="replica-0", job="availexporter", namespace="shop", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="crash", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="liveness", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="oom", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="unknown", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_target_broken_total{instance="replica-0", job="availexporter", namespace="shop", target="orders-1", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_target_broken_total{instance="replica-0", job="availexporter", namespace="shop", target="orders-2", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_target_drops_total{instance="replica-0", job="availexporter", namespace="shop", target="orders-1", workload="orders"}
-        values: _ 0+0x5 1+0x27 2+0x28 3+0x15
+        values: _ 0+0x5 1+0x29 2+0x28 3+0x19
       - series: avail_target_drops_total{instance="replica-0", job="availexporter", namespace="shop", target="orders-2", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_target_ready{instance="replica-0", job="availexporter", namespace="shop", target="orders-1", workload="orders"}
-        values: _ 1+0x61 0 1+0x15
+        values: _ 1+0x34 0 1+0x48
       - series: avail_target_ready{instance="replica-0", job="availexporter", namespace="shop", target="orders-2", workload="orders"}
-        values: _ 1+0x78
+        values: _ 1+0x84
       - series: avail_target_restarts_total{instance="replica-0", job="availexporter", namespace="shop", target="orders-1", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_target_restarts_total{instance="replica-0", job="availexporter", namespace="shop", target="orders-2", workload="orders"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="first_seen", state="ready", target="orders-1", workload="orders"}
-        values: _ 10+0x5 stale _x72
+        values: _ 10+0x5 stale _x78
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="first_seen", state="ready", target="orders-2", workload="orders"}
-        values: _ 11+0x78
+        values: _ 11+0x84
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="recovered", state="ready", target="orders-1", workload="orders"}
-        values: _x7 96+0x27 522+0x27 stale 946+0x15
+        values: _x7 96+0x28 stale 542+0x28 986+0x19
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="self_reported", state="refusing", target="orders-1", workload="orders"}
-        values: _x63 942 stale _x15
+        values: _x36 536 stale _x48
       - series: avail_target_unready_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", target="orders-1", workload="orders"}
-        values: _x63 942 stale _x15
+        values: _x36 536 stale _x48
       - series: availexporter_blind{cause="all_timeouts", instance="replica-0", job="availexporter"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: availexporter_blind{cause="local_error", instance="replica-0", job="availexporter"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: availexporter_blind{cause="watch_lost", instance="replica-0", job="availexporter"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: availexporter_build_info{instance="replica-0", job="availexporter"}
-        values: _ 1+0x78
+        values: _ 1+0x84
       - series: availexporter_config_last_reload_successful{instance="replica-0", job="availexporter"}
-        values: _ 1+0x78
+        values: _ 1+0x84
       - series: availexporter_shard_index{instance="replica-0", job="availexporter"}
-        values: _ 0+0x78
+        values: _ 0+0x84
       - series: availexporter_shards{instance="replica-0", job="availexporter"}
-        values: _ 1+0x78
+        values: _ 1+0x84
       - series: availexporter_storage_healthy{instance="replica-0", job="availexporter"}
-        values: _ 1+0x78
+        values: _ 1+0x84
       - series: availexporter_targets_invalid{instance="replica-0", job="availexporter"}
-        values: _ 0+0x78
+        values: _ 0+0x84
     promql_expr_test:
-      - eval_time: 19m45s
+      - eval_time: 21m15s
         expr: min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])
         exp_samples:
           - labels: '{alertname="AvailReadinessFlapping", alertstate="firing", namespace="shop", severity="warning", target="orders-1", workload="orders"}'
-            value: 960
-      - eval_time: 19m45s
+            value: 990
+      - eval_time: 21m15s
         expr: timestamp(ALERTS{alertstate="firing"})
         exp_samples: []
   - name: row 7/liveness includes the database/kubernetes
@@ -1391,345 +1393,345 @@ tests:
     interval: 15s
     input_series:
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="service0"}
-        values: _ 0+0x4 1+0x27 0+0x7
+        values: _ 0+0x4 1+0x31 0+0x7
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="service1"}
-        values: _ 0+0x4 1+0x27 0+0x7
+        values: _ 0+0x4 1+0x27 0+0x11
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="service2"}
-        values: _ 0+0x4 1+0x27 0+0x7
+        values: _ 0+0x4 1+0x27 0+0x11
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="bystander"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="service0"}
-        values: _ 1+0x4 0+0x27 1+0x7
+        values: _ 1+0x4 0+0x31 1+0x7
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="service1"}
-        values: _ 1+0x4 0+0x27 1+0x7
+        values: _ 1+0x4 0+0x27 1+0x11
       - series: avail_indicator_instances{indicator="db", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="service2"}
-        values: _ 1+0x4 0+0x27 1+0x7
+        values: _ 1+0x4 0+0x27 1+0x11
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="bystander"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="service0"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="service1"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_indicator_instances{indicator="livenessState", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="service2"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="bystander"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="service0"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="service1"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_indicator_instances{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="service2"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="degraded", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="down", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="unknown", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="bystander"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="service0"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="service1"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_indicator_instances{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", status="up", workload="service2"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_indicator_slowest_seconds{indicator="db", instance="replica-0", job="availexporter", namespace="shop", workload="bystander"}
-        values: _x2 0+0x39
+        values: _x2 0+0x43
       - series: avail_indicator_slowest_seconds{indicator="db", instance="replica-0", job="availexporter", namespace="shop", workload="service0"}
-        values: _x3 0+0x2 stale _x27 0+0x7
+        values: _x3 0+0x2 stale _x31 0+0x7
       - series: avail_indicator_slowest_seconds{indicator="db", instance="replica-0", job="availexporter", namespace="shop", workload="service1"}
-        values: _x3 0+0x2 stale _x27 0+0x7
+        values: _x3 0+0x2 stale _x27 0+0x11
       - series: avail_indicator_slowest_seconds{indicator="db", instance="replica-0", job="availexporter", namespace="shop", workload="service2"}
-        values: _x3 0+0x2 stale _x27 0+0x7
+        values: _x3 0+0x2 stale _x27 0+0x11
       - series: avail_indicator_slowest_seconds{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", workload="bystander"}
-        values: _x2 0+0x39
+        values: _x2 0+0x43
       - series: avail_indicator_slowest_seconds{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", workload="service0"}
-        values: _x3 0+0x2 stale _x27 0+0x7
+        values: _x3 0+0x2 stale _x31 0+0x7
       - series: avail_indicator_slowest_seconds{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", workload="service1"}
-        values: _x3 0+0x2 stale _x27 0+0x7
+        values: _x3 0+0x2 stale _x27 0+0x11
       - series: avail_indicator_slowest_seconds{indicator="mail", instance="replica-0", job="availexporter", namespace="shop", workload="service2"}
-        values: _x3 0+0x2 stale _x27 0+0x7
+        values: _x3 0+0x2 stale _x27 0+0x11
       - series: avail_indicator_slowest_seconds{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", workload="service0"}
-        values: _x34 0+0x7
+        values: _x38 0+0x7
       - series: avail_indicator_slowest_seconds{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", workload="service1"}
-        values: _x34 0+0x7
+        values: _x34 0+0x11
       - series: avail_indicator_slowest_seconds{indicator="readinessState", instance="replica-0", job="availexporter", namespace="shop", workload="service2"}
-        values: _x34 0+0x7
+        values: _x34 0+0x11
       - series: avail_instances_desired{instance="replica-0", job="availexporter", namespace="shop", workload="bystander"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_instances_desired{instance="replica-0", job="availexporter", namespace="shop", workload="service0"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_instances_desired{instance="replica-0", job="availexporter", namespace="shop", workload="service1"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_instances_desired{instance="replica-0", job="availexporter", namespace="shop", workload="service2"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="broken", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="broken", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="broken", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="broken", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="draining", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="draining", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="draining", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="draining", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="ready", workload="bystander"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="ready", workload="service0"}
-        values: _ 1+0x4 0+0x27 1+0x7
+        values: _ 1+0x4 0+0x31 1+0x7
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="ready", workload="service1"}
-        values: _ 1+0x4 0+0x27 1+0x7
+        values: _ 1+0x4 0+0x27 1+0x11
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="ready", workload="service2"}
-        values: _ 1+0x4 0+0x27 1+0x7
+        values: _ 1+0x4 0+0x27 1+0x11
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="refusing", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="refusing", workload="service0"}
-        values: _ 0+0x4 1+0x27 0+0x7
+        values: _ 0+0x4 1+0x31 0+0x7
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="refusing", workload="service1"}
-        values: _ 0+0x4 1+0x27 0+0x7
+        values: _ 0+0x4 1+0x27 0+0x11
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="refusing", workload="service2"}
-        values: _ 0+0x4 1+0x27 0+0x7
+        values: _ 0+0x4 1+0x27 0+0x11
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="starting", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="starting", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="starting", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="starting", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="stopped", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="stopped", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="stopped", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="stopped", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="unknown", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="unknown", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="unknown", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="unknown", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="unreachable", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="unreachable", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="unreachable", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_instances{instance="replica-0", job="availexporter", namespace="shop", state="unreachable", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_outage_excused{instance="replica-0", job="availexporter", namespace="shop", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_outage_excused{instance="replica-0", job="availexporter", namespace="shop", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_outage_excused{instance="replica-0", job="availexporter", namespace="shop", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_outage_excused{instance="replica-0", job="availexporter", namespace="shop", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="crash", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="crash", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="crash", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="crash", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="liveness", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="liveness", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="liveness", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="liveness", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="oom", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="oom", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="oom", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="oom", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="unknown", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="unknown", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="unknown", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_restarts_total{instance="replica-0", job="availexporter", namespace="shop", reason="unknown", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_target_broken_total{instance="replica-0", job="availexporter", namespace="shop", target="bystander-1", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_target_broken_total{instance="replica-0", job="availexporter", namespace="shop", target="service0-1", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_target_broken_total{instance="replica-0", job="availexporter", namespace="shop", target="service1-1", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_target_broken_total{instance="replica-0", job="availexporter", namespace="shop", target="service2-1", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_target_drops_total{instance="replica-0", job="availexporter", namespace="shop", target="bystander-1", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_target_drops_total{instance="replica-0", job="availexporter", namespace="shop", target="service0-1", workload="service0"}
-        values: _ 0+0x5 1+0x34
+        values: _ 0+0x5 1+0x38
       - series: avail_target_drops_total{instance="replica-0", job="availexporter", namespace="shop", target="service1-1", workload="service1"}
-        values: _ 0+0x5 1+0x34
+        values: _ 0+0x5 1+0x38
       - series: avail_target_drops_total{instance="replica-0", job="availexporter", namespace="shop", target="service2-1", workload="service2"}
-        values: _ 0+0x5 1+0x34
+        values: _ 0+0x5 1+0x38
       - series: avail_target_ready{instance="replica-0", job="availexporter", namespace="shop", target="bystander-1", workload="bystander"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: avail_target_ready{instance="replica-0", job="availexporter", namespace="shop", target="service0-1", workload="service0"}
-        values: _ 1+0x4 0+0x27 1+0x7
+        values: _ 1+0x4 0+0x31 1+0x7
       - series: avail_target_ready{instance="replica-0", job="availexporter", namespace="shop", target="service1-1", workload="service1"}
-        values: _ 1+0x4 0+0x27 1+0x7
+        values: _ 1+0x4 0+0x27 1+0x11
       - series: avail_target_ready{instance="replica-0", job="availexporter", namespace="shop", target="service2-1", workload="service2"}
-        values: _ 1+0x4 0+0x27 1+0x7
+        values: _ 1+0x4 0+0x27 1+0x11
       - series: avail_target_restarts_total{instance="replica-0", job="availexporter", namespace="shop", target="bystander-1", workload="bystander"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_target_restarts_total{instance="replica-0", job="availexporter", namespace="shop", target="service0-1", workload="service0"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_target_restarts_total{instance="replica-0", job="availexporter", namespace="shop", target="service1-1", workload="service1"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_target_restarts_total{instance="replica-0", job="availexporter", namespace="shop", target="service2-1", workload="service2"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="first_seen", state="ready", target="bystander-1", workload="bystander"}
-        values: _ 7+0x40
+        values: _ 7+0x44
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="first_seen", state="ready", target="service0-1", workload="service0"}
-        values: _ 8+0x4 stale _x35
+        values: _ 8+0x4 stale _x39
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="first_seen", state="ready", target="service1-1", workload="service1"}
-        values: _ 8+0x4 stale _x35
+        values: _ 8+0x4 stale _x39
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="first_seen", state="ready", target="service2-1", workload="service2"}
-        values: _ 7+0x4 stale _x35
+        values: _ 7+0x4 stale _x39
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="indicator_down", state="refusing", target="service0-1", workload="service0"}
-        values: _x6 88+0x27 stale _x7
+        values: _x6 88+0x31 stale _x7
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="indicator_down", state="refusing", target="service1-1", workload="service1"}
-        values: _x6 88+0x27 stale _x7
+        values: _x6 88+0x27 stale _x11
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="indicator_down", state="refusing", target="service2-1", workload="service2"}
-        values: _x6 89+0x27 stale _x7
+        values: _x6 89+0x27 stale _x11
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="recovered", state="ready", target="service0-1", workload="service0"}
-        values: _x34 508+0x7
+        values: _x38 568+0x7
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="recovered", state="ready", target="service1-1", workload="service1"}
-        values: _x34 508+0x7
+        values: _x34 508+0x11
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="recovered", state="ready", target="service2-1", workload="service2"}
-        values: _x34 509+0x7
+        values: _x34 509+0x11
       - series: avail_target_unready_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", target="service0-1", workload="service0"}
-        values: _x6 88+0x27 stale _x7
+        values: _x6 88+0x31 stale _x7
       - series: avail_target_unready_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", target="service1-1", workload="service1"}
-        values: _x6 88+0x27 stale _x7
+        values: _x6 88+0x27 stale _x11
       - series: avail_target_unready_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", target="service2-1", workload="service2"}
-        values: _x6 89+0x27 stale _x7
+        values: _x6 89+0x27 stale _x11
       - series: availexporter_blind{cause="all_timeouts", instance="replica-0", job="availexporter"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: availexporter_blind{cause="local_error", instance="replica-0", job="availexporter"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: availexporter_blind{cause="watch_lost", instance="replica-0", job="availexporter"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: availexporter_build_info{instance="replica-0", job="availexporter"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: availexporter_config_last_reload_successful{instance="replica-0", job="availexporter"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: availexporter_shard_index{instance="replica-0", job="availexporter"}
-        values: _ 0+0x40
+        values: _ 0+0x44
       - series: availexporter_shards{instance="replica-0", job="availexporter"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: availexporter_storage_healthy{instance="replica-0", job="availexporter"}
-        values: _ 1+0x40
+        values: _ 1+0x44
       - series: availexporter_targets_invalid{instance="replica-0", job="availexporter"}
-        values: _ 0+0x40
+        values: _ 0+0x44
     promql_expr_test:
-      - eval_time: 10m15s
+      - eval_time: 11m15s
         expr: min_over_time(timestamp(ALERTS{alertstate="firing"})[1h:15s])
         exp_samples:
           - labels: '{alertname="AvailNoReadyInstances", alertstate="firing", namespace="shop", severity="critical", workload="service0"}'
@@ -1740,7 +1742,7 @@ tests:
             value: 150
           - labels: '{alertname="AvailSharedDependencyDown", alertstate="firing", indicator="db", severity="critical"}'
             value: 150
-      - eval_time: 10m15s
+      - eval_time: 11m15s
         expr: timestamp(ALERTS{alertstate="firing"})
         exp_samples: []
   - name: row 19/every target times out/probes only

@@ -175,7 +175,7 @@ spec:
               )
               unless on (cluster, namespace, workload) (
                 last_over_time(workload_indicator:avail_down_and_unready:min[2m30s])
-                and on (cluster, indicator) ALERTS{alertname="AvailSharedDependencyDown", alertstate="firing"}
+                and on (cluster, indicator) last_over_time(ALERTS{alertname="AvailSharedDependencyDown", alertstate="firing"}[2m30s])
               )
             )
             unless on (cluster, namespace, workload) ALERTS{alertname="AvailNoReadyInstances", alertstate="firing"}
@@ -217,9 +217,9 @@ spec:
                 - avail_target_state_since_timestamp_seconds{state="broken"}
               ) >= 45 and on (cluster, namespace, workload, target) target:avail_down_since:max
               or max by (cluster, namespace, workload, target) (
-                last_over_time(avail_target_broken_total[2m30s]) - min_over_time(avail_target_broken_total[31m])
+                last_over_time(avail_target_broken_total[2m30s]) - min_over_time(avail_target_broken_total[32m30s])
               ) >= 2
-              unless on (cluster, namespace, workload) last_over_time(ALERTS{alertname="AvailLivenessBrokenWidely", alertstate="firing"}[31m])
+              unless on (cluster, namespace, workload) last_over_time(ALERTS{alertname="AvailLivenessBrokenWidely", alertstate="firing"}[32m30s])
               # Once firing, it lasts for as long as the instance is down, in whatever state.
               or (
                 target:avail_down_since:max
@@ -230,46 +230,46 @@ spec:
           labels:
             severity: warning
           annotations:
-            description: '{{ $labels.target }} of {{ $labels.namespace }}/{{ $labels.workload }} has failed liveness for at least 45s, or 2 times within 31m.{{ with printf `avail_target_state_since_timestamp_seconds{cluster=%q, namespace=%q, workload=%q, target=%q, state!="unknown"}` $labels.cluster $labels.namespace $labels.workload $labels.target | query }}{{ with first . }} It is now {{ label "state" . }}: {{ label "reason" . }}.{{ end }}{{ end }}'
+            description: '{{ $labels.target }} of {{ $labels.namespace }}/{{ $labels.workload }} has failed liveness for at least 45s, or 2 times in about 30m.{{ with printf `avail_target_state_since_timestamp_seconds{cluster=%q, namespace=%q, workload=%q, target=%q, state!="unknown"}` $labels.cluster $labels.namespace $labels.workload $labels.target | query }}{{ with first . }} It is now {{ label "state" . }}: {{ label "reason" . }}.{{ end }}{{ end }}'
             runbook_url: docs/runbooks/AvailLivenessBroken.md
             summary: An instance says that it is broken.
         - alert: AvailRestartLoop
           expr: |-
             (
               max by (cluster, namespace, workload, target) (
-                last_over_time(avail_target_restarts_total[2m30s]) - min_over_time(avail_target_restarts_total[31m])
+                last_over_time(avail_target_restarts_total[2m30s]) - min_over_time(avail_target_restarts_total[32m30s])
               ) >= 3
               # A new instance that cannot start beside the old ones is AvailDeployStuck's.
               unless on (cluster, namespace, workload, target) last_over_time(target:avail_rollout_stuck:bool[2m30s])
-              unless on (cluster, namespace, workload, target) max_over_time(target:avail_rollout_stuck:bool[31m]) == 1
-              unless on (cluster, namespace, workload) last_over_time(ALERTS{alertname="AvailLivenessBrokenWidely", alertstate="firing"}[31m])
+              unless on (cluster, namespace, workload, target) max_over_time(target:avail_rollout_stuck:bool[32m30s]) == 1
+              unless on (cluster, namespace, workload) last_over_time(ALERTS{alertname="AvailLivenessBrokenWidely", alertstate="firing"}[32m30s])
             )
             unless on (cluster, namespace, workload, target) ALERTS{alertname="AvailLivenessBroken", alertstate="firing"}
           labels:
             severity: warning
           annotations:
-            description: '{{ $labels.target }} of {{ $labels.namespace }}/{{ $labels.workload }} has restarted {{ $value }} times within 31m.{{ with printf `topk(1, increase(avail_restarts_total{cluster=%q, namespace=%q, workload=%q}[31m]) > 0)` $labels.cluster $labels.namespace $labels.workload | query }}{{ with first . }} The workload''s commonest reason is {{ label "reason" . }}.{{ end }}{{ end }}'
+            description: '{{ $labels.target }} of {{ $labels.namespace }}/{{ $labels.workload }} has restarted {{ $value }} times in about 30m.{{ with printf `topk(1, increase(avail_restarts_total{cluster=%q, namespace=%q, workload=%q}[32m30s]) > 0)` $labels.cluster $labels.namespace $labels.workload | query }}{{ with first . }} The workload''s commonest reason is {{ label "reason" . }}.{{ end }}{{ end }}'
             runbook_url: docs/runbooks/AvailRestartLoop.md
             summary: An instance keeps restarting.
         - alert: AvailReadinessFlapping
           expr: |-
             (
               max by (cluster, namespace, workload, target) (
-                last_over_time(avail_target_drops_total[2m30s]) - min_over_time(avail_target_drops_total[16m]) >= 3
+                last_over_time(avail_target_drops_total[2m30s]) - min_over_time(avail_target_drops_total[17m30s]) >= 3
                 # A crash counts as a drop before it counts as a restart: wait to see whether this is a restart loop.
                 unless (
-                  last_over_time(avail_target_restarts_total[2m30s]) - min_over_time(avail_target_restarts_total[16m]) >= 2
+                  last_over_time(avail_target_restarts_total[2m30s]) - min_over_time(avail_target_restarts_total[17m30s]) >= 2
                   unless avail_target_ready == 1
                 )
               )
-              unless on (cluster, namespace, workload) last_over_time(ALERTS{alertname="AvailLivenessBrokenWidely", alertstate="firing"}[16m])
+              unless on (cluster, namespace, workload) last_over_time(ALERTS{alertname="AvailLivenessBrokenWidely", alertstate="firing"}[17m30s])
             )
             unless on (cluster, namespace, workload, target) ALERTS{alertname="AvailLivenessBroken", alertstate="firing"}
             unless on (cluster, namespace, workload, target) ALERTS{alertname="AvailRestartLoop", alertstate="firing"}
           labels:
             severity: warning
           annotations:
-            description: '{{ $labels.target }} of {{ $labels.namespace }}/{{ $labels.workload }} has lost readiness {{ $value }} times within 16m, with no stop announced.'
+            description: '{{ $labels.target }} of {{ $labels.namespace }}/{{ $labels.workload }} has lost readiness {{ $value }} times in about 15m, with no stop announced.'
             runbook_url: docs/runbooks/AvailReadinessFlapping.md
             summary: An instance keeps losing readiness.
         - alert: AvailTrafficPortDown
@@ -295,7 +295,7 @@ spec:
               unless on (cluster, namespace, workload, target) target:avail_rollout_stuck:bool
               unless on (cluster, namespace, workload) (
                 last_over_time(workload_indicator:avail_down_and_unready:min[2m30s])
-                and on (cluster, indicator) ALERTS{alertname="AvailSharedDependencyDown", alertstate="firing"}
+                and on (cluster, indicator) last_over_time(ALERTS{alertname="AvailSharedDependencyDown", alertstate="firing"}[2m30s])
               )
               # Once firing, it lasts for as long as the instance is down, in whatever state.
               or (
@@ -321,7 +321,7 @@ spec:
               unless on (cluster, namespace, workload, target) target:avail_rollout_stuck:bool
               unless on (cluster, namespace, workload) (
                 last_over_time(workload_indicator:avail_down_and_unready:min[2m30s])
-                and on (cluster, indicator) ALERTS{alertname="AvailSharedDependencyDown", alertstate="firing"}
+                and on (cluster, indicator) last_over_time(ALERTS{alertname="AvailSharedDependencyDown", alertstate="firing"}[2m30s])
               )
               # Once firing, it lasts for as long as the instance is down, in whatever state.
               or (
