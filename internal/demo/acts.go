@@ -85,8 +85,9 @@ func (s *stage) breakDown(ctx context.Context) {
 	pause(ctx, 4*time.Second)
 	i.SetFault(sim.Closed)
 	s.awaitState(ctx, i, lifecycle.Unreachable)
-	s.start(ctx, i)
+	s.open(ctx, i)
 	s.awaitEntry(ctx, i, lifecycle.EntryRestart)
+	s.takeTraffic(ctx, i)
 }
 
 func (s *stage) overrun(ctx context.Context) {
@@ -116,9 +117,17 @@ func (s *stage) end(ctx context.Context, i instance, how events.Event) {
 
 // start opens the port first and takes traffic later, as Spring Boot does.
 func (s *stage) start(ctx context.Context, i instance) {
+	s.open(ctx, i)
+	s.takeTraffic(ctx, i)
+}
+
+func (s *stage) open(ctx context.Context, i instance) {
 	i.Update(func(s *sim.Script) { s.Fault, s.Refusing, s.Broken, s.InFlight = sim.NoFault, true, false, 0 })
 	s.awaitState(ctx, i, lifecycle.Starting)
 	pause(ctx, 1200*time.Millisecond)
+}
+
+func (s *stage) takeTraffic(ctx context.Context, i instance) {
 	i.SetReady(true)
 	s.awaitState(ctx, i, lifecycle.Ready)
 }
