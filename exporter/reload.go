@@ -4,12 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/availexporter/availexporter/internal/applog"
 	"github.com/availexporter/availexporter/internal/config"
-	"github.com/availexporter/availexporter/internal/discovery"
-	"github.com/availexporter/availexporter/internal/kube"
 	"github.com/availexporter/availexporter/internal/monitor"
-	"github.com/availexporter/availexporter/internal/target"
 )
 
 // loaded is a configuration that has passed every check that needs no network.
@@ -48,7 +44,11 @@ func (e *exporter) load() (*loaded, error) {
 func (e *exporter) apply(next *loaded) error {
 	var jobs []monitor.Job
 	for _, job := range next.jobs {
-		source, err := e.sourceOf(job)
+		failures := e.self.DiscoveryFailures
+		if job.Kubernetes != nil {
+			failures = e.self.KubernetesFailures
+		}
+		source, err := job.NewSource(e.Logger, func(what string) { failures.WithLabelValues(what).Inc() })
 		if err != nil {
 			return fmt.Errorf("job %s: %w", job.Name, err)
 		}
@@ -59,23 +59,6 @@ func (e *exporter) apply(next *loaded) error {
 	}
 	e.loaded.Store(next)
 	return nil
-}
-
-func (e *exporter) sourceOf(job config.Job) (target.Source, error) {
-	log := e.Logger.With("job", job.Name)
-	if job.Kubernetes != nil {
-		return kube.NewSource(*job.Kubernetes, job.Template(), kube.Options{
-			Logger:    log,
-			ParseLog:  applog.ParseLine,
-			OnFailure: func(resource string) { e.self.KubernetesFailures.WithLabelValues(resource).Inc() },
-		})
-	}
-	return discovery.NewSource(discovery.Options{
-		Configs:   job.Discovery(),
-		Template:  job.Template(),
-		Logger:    log,
-		OnFailure: func(mechanism string) { e.self.DiscoveryFailures.WithLabelValues(mechanism).Inc() },
-	}), nil
 }
 
 // reload keeps the configuration in use if the new one is bad.

@@ -137,7 +137,7 @@ func (inv *inventory) Census() Census {
 		census.Clashes += len(s.claims) - 1
 	}
 	for _, j := range inv.jobs {
-		if source, ok := j.Source.(interface{ Rejected() (invalid, clashes int) }); ok {
+		if source, ok := j.Source.(target.Rejecting); ok {
 			invalid, clashes := source.Rejected()
 			census.Invalid, census.Clashes = census.Invalid+invalid, census.Clashes+clashes
 		}

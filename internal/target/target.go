@@ -45,6 +45,11 @@ type Source interface {
 	Run(ctx context.Context, sink Sink)
 }
 
+// Rejecting is a Source that counts the targets which it finds but cannot hand over.
+type Rejecting interface {
+	Rejected() (invalid, clashes int)
+}
+
 // Sink takes what a Source finds. It is safe for concurrent use and never blocks for long.
 type Sink interface {
 	// Upsert adds a target or updates the one with the same ID.

@@ -11,11 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/availexporter/availexporter/internal/applog"
 	"github.com/availexporter/availexporter/internal/audit/finding"
 	"github.com/availexporter/availexporter/internal/config"
-	"github.com/availexporter/availexporter/internal/discovery"
-	"github.com/availexporter/availexporter/internal/kube"
 	"github.com/availexporter/availexporter/internal/lifecycle"
 	"github.com/availexporter/availexporter/internal/target"
 )
@@ -45,7 +42,7 @@ func Discover(ctx context.Context, configFile string, workloads []string, log *s
 		return nil, nil, err
 	}
 	for _, job := range loaded.Jobs {
-		targets, err := list(ctx, job, log.With("job", job.Name))
+		targets, err := list(ctx, job, log)
 		if err != nil {
 			failed = append(failed, finding.Subject{Name: "job " + job.Name, Error: err.Error()})
 		}
@@ -64,16 +61,13 @@ func list(ctx context.Context, job config.Job, log *slog.Logger) (map[lifecycle.
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	found := &listing{targets: map[lifecycle.InstanceID]target.Target{}, stop: stop}
-	if job.Kubernetes != nil {
-		source, err := kube.NewSource(*job.Kubernetes, job.Template(), kube.Options{Logger: log, ParseLog: applog.ParseLine})
-		if err != nil {
-			return nil, err
-		}
-		source.Run(ctx, found)
-	} else {
-		source := discovery.NewSource(discovery.Options{Configs: job.Discovery(), Template: job.Template(), Logger: log, OnFailure: func(string) {}})
-		source.Run(ctx, found)
-		if invalid, _ := source.Rejected(); invalid > 0 {
+	source, err := job.NewSource(log, func(string) {})
+	if err != nil {
+		return nil, err
+	}
+	source.Run(ctx, found)
+	if rejecting, ok := source.(target.Rejecting); ok {
+		if invalid, _ := rejecting.Rejected(); invalid > 0 {
 			return found.targets, fmt.Errorf("%d of its targets are invalid; the log says why", invalid)
 		}
 	}

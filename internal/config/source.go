@@ -1,0 +1,20 @@
+package config
+
+import (
+	"log/slog"
+
+	"github.com/availexporter/availexporter/internal/applog"
+	"github.com/availexporter/availexporter/internal/discovery"
+	"github.com/availexporter/availexporter/internal/kube"
+	"github.com/availexporter/availexporter/internal/target"
+)
+
+// NewSource returns what finds the job's targets. onFailure is told the Kubernetes resource, or else the
+// discovery mechanism, of each request that fails.
+func (j *Job) NewSource(log *slog.Logger, onFailure func(what string)) (target.Source, error) {
+	log = log.With("job", j.Name)
+	if j.Kubernetes != nil {
+		return kube.NewSource(*j.Kubernetes, j.Template(), kube.Options{Logger: log, ParseLog: applog.ParseLine, OnFailure: onFailure})
+	}
+	return discovery.NewSource(discovery.Options{Configs: j.Discovery(), Template: j.Template(), Logger: log, OnFailure: onFailure}), nil
+}
