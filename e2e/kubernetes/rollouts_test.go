@@ -127,25 +127,16 @@ func fiftyRollouts(s *scenario) {
 // nothing says that the namespace has no workload.
 var nothing = []fact{is("avail_instances", 0), is("avail_instances_desired", 0), is("avail_transitions_total", 0), is("avail_probe_duration_seconds_count", 0)}
 
-func deletedDeployment(s *scenario) {
-	s.deploy(2, s.template())
-	pod := s.pod()
-	s.holdDrains()
-	s.kubectl("delete", "deployment/orders")
-	s.sees(nothing...)
-
-	s.releaseDrains()
-	s.awaitGone(pod)
-	s.ends(nothing)
-	assert.Empty(s, s.prometheus.Fired(s, `namespace="`+s.namespace+`"`))
-}
+func deletedDeployment(s *scenario) { removedOnPurpose(s, s.path(deployments)+"/orders") }
 
 // Kubernetes deletes a namespace's pods first, and their owners only when they have gone.
-func deletedNamespace(s *scenario) {
+func deletedNamespace(s *scenario) { removedOnPurpose(s, "/api/v1/namespaces/"+s.namespace) }
+
+func removedOnPurpose(s *scenario, path string) {
 	s.deploy(2, s.template())
 	s.holdDrains()
 	pod := s.pod()
-	s.Send(s.T, "DELETE", "/api/v1/namespaces/"+s.namespace, "{}")
+	s.Send(s.T, "DELETE", path, "{}")
 	testenv.Await(s, "the pods to drain", func() bool { return s.kubelet.Pods(s.namespace)[0].DeletionTimestamp != nil })
 	s.sees(nothing...)
 
