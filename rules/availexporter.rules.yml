@@ -393,7 +393,11 @@ groups:
           runbook_url: docs/runbooks/AvailDrainBudgetLow.md
           summary: A shutdown came close to its budget.
       - alert: AvailIndicatorDown
-        expr: last_over_time(workload_indicator:avail_failing_while_ready:min[2m30s]) > 0
+        expr: |-
+          last_over_time(workload_indicator:avail_failing_while_ready:min[2m30s]) > 0
+          # Another instance's dip hides it for a moment.
+          or max_over_time(workload_indicator:avail_failing_while_ready:min[2m30s]) > 0
+            and on (cluster, namespace, workload) avail_instances{state=~"refusing|broken"} > 0
         for: 10m
         labels:
           severity: warning

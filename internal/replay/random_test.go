@@ -93,10 +93,13 @@ func (p plan) rollout(f fault) rollout {
 // spendWindowExcuse dips once if the instance joined in a deploy window that is still open, as its first loss of
 // readiness there is an announced stop and no fault. Rows 3 and 5 each have a scenario that leaves the excuse unspent.
 func (i *instance) spendWindowExcuse() {
-	if i.platform.window && i.platform.replaces && i.owner.Deploying {
-		i.dip(5 * second)
-		i.sleep(15 * second)
+	if !i.platform.window || !i.platform.replaces {
+		return
 	}
+	if i.owner.Deploying {
+		i.dip(5 * second)
+	}
+	i.sleep(15 * second) // Also lets a deploy_finished that is on its way arrive.
 }
 
 // play runs the deploy with the fault, which may be the zero one.

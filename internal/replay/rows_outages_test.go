@@ -167,8 +167,9 @@ var outageScenarios = []scenario{
 }
 
 var indicatorScenarios = []scenario{
-	{14, "down on one instance", on(kubernetes), func(w *world) {
+	{14, "down on one instance, while the other dips", on(kubernetes), func(w *world) {
 		orders := w.watching(2)
+		w.after(5*minute, func() { orders.current()[1].dip(40 * second) })
 		orders.first().indicate(sim.Indicator{Name: "mail", Status: "DOWN"})
 		w.expect("AvailIndicatorDown", 12*minute, "mail")
 		orders.lastsUntilMended(14 * minute)
