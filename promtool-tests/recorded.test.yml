@@ -1088,10 +1088,8 @@ tests:
         values: _ 0+0x4 1+0x6 2+0x6 3+0x13
       - series: avail_target_restarts_total{instance="replica-0", job="availexporter", namespace="shop", target="orders-2", workload="orders"}
         values: _ 0+0x32
-      - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="connection_refused", state="unreachable", target="orders-1", workload="orders"}
-        values: _x6 84+0x1 stale _x4 184+0x1 stale _x4 284 stale _x12
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="exited", state="unreachable", target="orders-1", workload="orders"}
-        values: _x19 284 stale _x13
+        values: _x6 84+0x1 stale _x4 184+0x1 stale _x3 284+0x1 stale _x12
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="first_seen", state="ready", target="orders-1", workload="orders"}
         values: _ 3+0x4 stale _x27
       - series: avail_target_state_since_timestamp_seconds{instance="replica-0", job="availexporter", namespace="shop", reason="first_seen", state="ready", target="orders-2", workload="orders"}
