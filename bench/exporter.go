@@ -42,7 +42,7 @@ func (b *bench) startExporter(ctx context.Context, targets int, script sim.Scrip
 	// Scraping would slow the start that we time, so first wait for the fleet to have been asked.
 	for _, service := range f.services {
 		if err == nil {
-			err = await(ctx, 100*time.Millisecond, func() bool { return service.Requests("/actuator/health") > 0 })
+			err = await(ctx, 100*time.Millisecond, func() bool { return service.Requests("/actuator/health/readiness") > 0 })
 		}
 	}
 	if err == nil {

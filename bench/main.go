@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"time"
@@ -53,6 +54,7 @@ func main() {
 	kingpin.Flag("profiles", "A folder for CPU and heap profiles of each measurement.").StringVar(&b.profiles)
 	chosen := kingpin.Arg("part", "Which of change, cost, rules and scale to run; all by default.").Default(names...).Enums(names...)
 	kingpin.Parse()
+	debug.SetGCPercent(400) // The fleet shares the machine with what it measures.
 	if err := b.run(*chosen); err != nil {
 		log.Fatal(err)
 	}

@@ -70,11 +70,11 @@ func (b *bench) rules(ctx context.Context) error {
 // writeHistory writes a block in which one real scrape repeats, from well before now until well after.
 func (b *bench) writeHistory(ctx context.Context, dir string) (series int, err error) {
 	// A short detail interval gets every indicator timed soon, so that all series exist.
-	e, err := b.startExporter(ctx, largeFleet, sim.Script{}, "detail_interval: 20s\n  timeout: 1m")
+	e, err := b.startExporter(ctx, largeFleet, sim.Script{}, "interval: 10s\n  detail_interval: 15s\n  timeout: 1m")
 	if err != nil {
 		return 0, err
 	}
-	u, err := b.measure(ctx, e, "history", 8*time.Second, 8*time.Second)
+	u, err := b.measure(ctx, e, "history", 22*time.Second, 22*time.Second)
 	if e.stop(); err != nil {
 		return 0, err
 	}

@@ -12,6 +12,9 @@ import (
 
 const smallFleet, largeFleet = 1000, 10_000
 
+// settling is the time for every target of a large fleet to have had its first liveness probe and most their first document.
+const settling = 25 * time.Second
+
 // scale runs a small and a large fleet with default intervals.
 func (b *bench) scale(ctx context.Context) error {
 	e, err := b.startExporter(ctx, smallFleet, sim.Script{}, "")
@@ -29,7 +32,10 @@ func (b *bench) scale(ctx context.Context) error {
 		return err
 	}
 	defer e.stop()
-	large, err := b.measure(ctx, e, "scale-large", 2*b.window, scrapeInterval)
+	if err := sleep(ctx, settling); err != nil {
+		return err
+	}
+	large, err := b.measure(ctx, e, "scale-large", b.window+scrapeInterval, scrapeInterval)
 	if err != nil {
 		return err
 	}

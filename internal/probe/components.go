@@ -20,6 +20,7 @@ const slowComponent = time.Second
 // component is a check that Actuator serves at a URL of its own, which is the only way to time it.
 type component struct {
 	health.Component
+	reader   health.Reader
 	backoff  backoff
 	read     time.Time
 	up, busy bool
@@ -88,10 +89,11 @@ func (w *watch) responds() bool {
 func (w *watch) readComponent(c *component) (unchanged bool) {
 	d, hung := &w.detail, c.hangs()
 	e := w.health.below(c.Path)
+	e.reader = c.reader
 	e.reader.Format = health.Actuator
 	c.busy = true
 	r := w.read(e, w.client.pace.timeout)
-	c.busy, c.read = false, r.at
+	c.busy, c.read, c.reader = false, r.at, e.reader
 	c.backoff.note(&r, w.client.pace.detail, maxDetailBackoff)
 
 	switch {

@@ -73,17 +73,5 @@ func (e *endpoint) andReadiness() []*endpoint {
 	return []*endpoint{e.below("/readiness"), e.below("/ready"), e}
 }
 
-func (e *endpoint) wellKnown() []*endpoint {
-	if e == nil || !e.speaksHTTP() {
-		return nil
-	}
-	found := make([]*endpoint, len(wellKnown))
-	for i, known := range wellKnown {
-		path, query, _ := strings.Cut(known, "?")
-		found[i] = e.at(path, query)
-	}
-	return found
-}
-
 // nowhere returns a path below this one that no service has.
 func (e *endpoint) nowhere() *endpoint { return e.below("/availexporter-no-such-path") }

@@ -16,6 +16,13 @@ import (
 	"github.com/availexporter/availexporter/internal/target"
 )
 
+const (
+	// firstProbeCost is the time allowed for a target's connection and search.
+	firstProbeCost = 600 * time.Microsecond
+	// largeFleet is the number of targets from which those that start out ready get nothing else ahead of its turn.
+	largeFleet = 2000
+)
+
 // Settings are one job's. A zero duration means the default.
 type Settings struct {
 	// Interval defaults to 2s, and to 10s where the full health document stands in for readiness.
@@ -58,6 +65,8 @@ type Prober struct {
 	onStart  func(time.Duration)
 	// busy counts the watches and their turns under way.
 	busy sync.WaitGroup
+	// size is the number of watches.
+	size atomic.Int64
 	// stalled is when a probe last started far too late.
 	stalled atomic.Pointer[time.Time]
 
@@ -87,10 +96,10 @@ func (p *Prober) Watch(t target.Target) {
 		return
 	}
 	w := p.newWatch(context.Background(), t.ID, t.Endpoints)
-	// A first probe costs a connection and a search, so a large fleet gets longer for them.
-	const firstProbeCost = 500 * time.Microsecond
+	// A large fleet gets longer for its first probes.
 	w.start(max(min(p.client.pace.readiness, 2*time.Second), time.Duration(len(p.watches))*firstProbeCost))
 	p.watches[t.ID] = w
+	p.size.Add(1)
 }
 
 // Wake probes an instance's readiness now, as is worth doing when its stop has just been announced.
@@ -117,6 +126,7 @@ func (p *Prober) forget(id lifecycle.InstanceID) {
 	if w := p.watches[id]; w != nil {
 		w.cancel()
 		delete(p.watches, id)
+		p.size.Add(-1)
 	}
 }
 

@@ -352,3 +352,20 @@ func TestHostileTargetsCostTheOthersNoProbe(t *testing.T) {
 		}
 	})
 }
+
+func TestALargeFleetIsSeenBeforeAnythingElseIsRead(t *testing.T) {
+	virtual(t, func(t *testing.T, r *rig, s *sim.Service) {
+		const size = 2000
+		for i := range size {
+			address := fmt.Sprintf("host-%d:80", i)
+			r.Add(address, s)
+			r.Watch(target.Target{ID: instance(address), Endpoints: target.Endpoints{Base: "http://" + address}})
+		}
+		r.pass(2 * time.Second)
+		assert.Equal(t, size, s.Requests(readinessPath))
+		assert.Less(t, s.Requests(rootPath)+s.Requests(livenessPath), size/4)
+		r.pass(10 * time.Second)
+		assert.GreaterOrEqual(t, s.Requests(livenessPath), size)
+		assert.InDelta(t, size*11/30, s.Requests(rootPath), size/10)
+	})
+}

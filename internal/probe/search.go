@@ -2,7 +2,9 @@ package probe
 
 import (
 	"cmp"
+	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/availexporter/availexporter/internal/health"
@@ -64,23 +66,43 @@ func (w *watch) planFromGiven() {
 		w.adopt(first)
 	default:
 		w.search.optional = w.given.Liveness.FromSpec && w.health == nil
-		w.adopt(w.candidates()[0])
+		for _, likeliest := range w.candidates() {
+			w.adopt(likeliest)
+			return
+		}
 	}
 }
 
 // candidates lists what could give readiness, the best first.
-func (w *watch) candidates() []*endpoint {
-	var all []*endpoint
+func (w *watch) candidates() iter.Seq2[int, *endpoint] {
+	var hinted []*endpoint
 	if given := w.endpointFor(w.given.Readiness); given != nil {
-		all = append(all, given)
+		hinted = append(hinted, given)
 	}
-	if document := w.endpointFor(w.given.Health); document != nil {
-		return append(all, document.andReadiness()...)
+	if document := cmp.Or(w.endpointFor(w.given.Health), w.endpointFor(w.given.Liveness).guessDocument()); document != nil {
+		hinted = append(hinted, document.andReadiness()...)
 	}
-	if document := w.endpointFor(w.given.Liveness).guessDocument(); document != nil {
-		all = append(all, document.andReadiness()...)
+	return w.thenWellKnown(hinted, w.given.Health.URL == "")
+}
+
+// thenWellKnown makes each well-known endpoint only when it is reached, as the first is usually the one.
+func (w *watch) thenWellKnown(first []*endpoint, wanted bool) iter.Seq2[int, *endpoint] {
+	return func(yield func(int, *endpoint) bool) {
+		for i, e := range first {
+			if !yield(i, e) {
+				return
+			}
+		}
+		base := newEndpoint(target.Endpoint{URL: w.given.Base}, w.given.Format)
+		if !wanted || base == nil || !base.speaksHTTP() {
+			return
+		}
+		for i, known := range wellKnown {
+			if path, query, _ := strings.Cut(known, "?"); !yield(len(first)+i, base.at(path, query)) {
+				return
+			}
+		}
 	}
-	return append(all, newEndpoint(target.Endpoint{URL: w.given.Base}, w.given.Format).wellKnown()...)
 }
 
 // adopt takes readiness from an endpoint, and forgets what was guessed from another.
@@ -203,8 +225,8 @@ func (w *watch) isHealthEndpoint(e *endpoint, r *reading) bool {
 func (w *watch) findDocument() (reading, bool) {
 	w.search.soughtHealth = true
 	beside := cmp.Or(w.readiness.guessDocument(), w.liveness.guessDocument())
-	for _, e := range w.documentCandidates(beside) {
-		if e = w.known(e); e == w.readiness {
+	for i, e := range w.documentCandidates(beside) {
+		if e = w.known(e); e == w.readiness || e.asksReadiness() || i > 0 && e.same(beside) {
 			continue
 		}
 		r := w.read(e, w.client.pace.timeout)
@@ -224,19 +246,15 @@ func (w *watch) findDocument() (reading, bool) {
 	return reading{}, false
 }
 
-func (w *watch) documentCandidates(beside *endpoint) []*endpoint {
-	if scheme := w.readiness.url.Scheme; scheme == "grpc" || scheme == "grpcs" {
+func (w *watch) documentCandidates(beside *endpoint) iter.Seq2[int, *endpoint] {
+	var first []*endpoint
+	if beside != nil {
+		first = append(first, beside)
+	}
+	if strings.HasPrefix(w.readiness.url.Scheme, "grpc") {
 		list := w.readiness.at("", "")
 		list.lists = true
-		return []*endpoint{list}
+		return slices.All([]*endpoint{list})
 	}
-	var all []*endpoint
-	if beside != nil {
-		all = append(all, beside)
-	}
-	if w.search.found && w.given.Health.URL == "" {
-		known := newEndpoint(target.Endpoint{URL: w.given.Base}, w.given.Format).wellKnown()
-		all = append(all, slices.DeleteFunc(known, func(e *endpoint) bool { return e.asksReadiness() || e.same(beside) })...)
-	}
-	return all
+	return w.thenWellKnown(first, w.search.found && w.given.Health.URL == "")
 }

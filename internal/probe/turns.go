@@ -77,6 +77,12 @@ func (w *watch) conclude(r *reading, searched bool) {
 	if !changed && !searched {
 		return
 	}
+	if before.Answer == 0 && r.Answer == yes && w.prober.size.Load() >= largeFleet {
+		w.livenessTask.schedule(next{period: w.client.pace.liveness})
+		w.trafficTask.schedule(next{period: w.client.pace.liveness})
+		w.detailTask.schedule(next{period: w.client.pace.detail})
+		return
+	}
 	if !w.lastLiveness.at.After(r.at) {
 		w.livenessTask.kick()
 	}
