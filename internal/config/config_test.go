@@ -118,6 +118,7 @@ func TestErrorsNameTheFileTheLineAndTheCause(t *testing.T) {
 		minimal + "        labels: {workload:orders}":                  `line 5: "workload:orders" is no label's name`,
 		minimal + "        labels: {__logfile__: a.log}":               `line 5: label "__logfile__" would do nothing`,
 		minimal + "    interval:\u00a02s":                              `line 5: a no-break space`,
+		minimal + "    basic_auth: {password: *hunter2}":               `a value starts with *`,
 		"jobs:\n\t- name: shop":                                        `line 2: a tab`,
 	} {
 		_, err := load(t, text)
@@ -153,16 +154,17 @@ func TestTargetFlags(t *testing.T) {
 	}
 }
 
-func TestScopeChangesOnlyWithTheTargets(t *testing.T) {
+func TestScopeChangesOnlyWithDiscovery(t *testing.T) {
 	job := func(text string) *Job {
 		config, err := Parse("a.yml", []byte(text))
 		require.NoError(t, err)
 		return &config.Jobs[0]
 	}
-	base, slower, wider := job(minimal), job(minimal+"    interval: 5s"), job(minimal+"      - targets: [b:1]")
+	base, slower, wider := job(minimal), job(minimal+"    interval: 5s"), job(minimal+"    file_sd_configs: [{files: [a.json]}]")
 	require.Equal(t, base.Version(), job("# A comment\n"+minimal).Version())
 	require.NotEqual(t, base.Version(), slower.Version())
 	require.Equal(t, base.Scope(), slower.Scope())
+	require.Equal(t, base.Scope(), job(minimal+"      - targets: [b:1]").Scope())
 	require.NotEqual(t, base.Scope(), wider.Scope())
 }
 

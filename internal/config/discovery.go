@@ -119,7 +119,7 @@ func (j *Job) checkLabelName(name string) error {
 // Version changes with any of the job's settings.
 func (j *Job) Version() string { return j.version }
 
-// Scope changes with the settings that choose the job's targets.
+// Scope changes with the settings that choose what discovery finds.
 func (j *Job) Scope() string { return j.scope }
 
 func (j *Job) fingerprint(node *yaml.Node) error {
@@ -129,7 +129,9 @@ func (j *Job) fingerprint(node *yaml.Node) error {
 	}
 	digest := func() string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%#v", settings))) }
 	j.version = digest()
-	maps.DeleteFunc(settings, func(key string, _ any) bool { return key != "kubernetes" && !strings.HasSuffix(key, "_configs") })
+	maps.DeleteFunc(settings, func(key string, _ any) bool {
+		return key != "kubernetes" && key != "relabel_configs" && !strings.HasSuffix(key, "_sd_configs")
+	})
 	j.scope = digest()
 	return nil
 }

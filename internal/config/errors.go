@@ -95,6 +95,7 @@ var rewordings = []struct {
 	{regexp.MustCompile(`(?s)cannot unmarshal .* into bool$`), `true or false is needed here`},
 	{regexp.MustCompile(`(?s)cannot unmarshal !!(map|seq) into (string|\w+\.(Secret|LabelValue|LabelName))$`), `a single value is needed here`},
 	{regexp.MustCompile(`(?s)cannot unmarshal .*`), `keys and values are needed here`},
+	{regexp.MustCompile(`unknown anchor .*`), `a value starts with *, but names no anchor: put it in quotes`},
 	{regexp.MustCompile(`found character that cannot start any token`), "a tab, ` or @, which YAML does not allow here: indent with spaces, and leave out any code fence"},
 	{regexp.MustCompile(`(not a valid duration string: .*|unknown unit .*)`), `$1 (write one such as 500ms, 30s or 5m)`},
 }

@@ -28,6 +28,7 @@ func (l *listing) publish() (synced bool) {
 	for _, m := range l.mechanisms {
 		for _, labels := range m.targets() {
 			t, keep, err := l.options.Template.Build(labels)
+			t.Listing.Static = m.static
 			first, twice := found[t.ID]
 			switch {
 			case err != nil:

@@ -52,6 +52,7 @@ func (s *Source) Rejected() (invalid, clashes int) {
 // mechanism is one entry of a job's *_configs.
 type mechanism struct {
 	groups map[string]*targetgroup.Group
+	static bool
 	// answered is set once it has given a list, and synced once that list has had time to be whole.
 	answered, synced bool
 	failed           atomic.Bool
@@ -75,7 +76,7 @@ func (s *Source) Run(ctx context.Context, sink target.Sink) {
 		list.mechanisms = append(list.mechanisms, m)
 		if static, ok := config.(discovery.StaticConfig); ok {
 			m.take(static)
-			m.synced = true
+			m.static, m.synced = true, true
 			continue
 		}
 		running.Go(func() {

@@ -23,9 +23,11 @@ func (i *instance) checkComeback(m moment, result Probed) {
 		}
 		return
 	}
-	reopened := p.refused() && !result.ShuttingDown
+	// Behind a port forwarder, a closed port shows as resets.
+	wasAway := e != nil && p.misses >= missesToUnreachable && (p.failure == ReasonConnectionReset || !e.OverAt.IsZero())
+	reopened := (p.refused() || wasAway) && !result.ShuttingDown
 	switch {
-	case e != nil && m.at.After(e.Start) && (reopened || result.Answer == Yes && i.hasGone(e, m.at)):
+	case e != nil && m.at.After(e.Start) && (reopened || result.Answer == Yes && (p.said == No || i.hasGone(e, m.at))):
 		e.Stayed = p.noAt.Before(e.Start) && p.said == Yes
 		e.comeBack(m.at)
 		i.New = i.New || e.Announced && result.Answer != Yes
@@ -46,7 +48,7 @@ func (i *instance) checkComeback(m moment, result Probed) {
 // hasGone reports whether a yes now can no longer come from the process that was ending.
 func (i *instance) hasGone(e *ending, at time.Time) bool {
 	drained := !e.DrainedAt.IsZero() && at.Sub(e.DrainedAt) > i.policy().SettleTime
-	return drained || !e.OverAt.IsZero() || i.probes.said == No || i.probes.misses >= missesToUnreachable || e.Counted
+	return drained || e.Gone || e.Counted || !e.OverAt.IsZero()
 }
 
 func (i *instance) endDrain(e *ending, now time.Time) {
@@ -69,12 +71,16 @@ func (i *instance) endOverdueDrain(now time.Time) {
 		}
 		return
 	}
+	if p := &i.probes; !e.Gone && (p.said == No || p.refused() || p.misses >= missesToUnreachable) {
+		e.Gone = true
+		i.workload.touch()
+	}
 	closed := i.probes.misses > 0 || i.Presence != listed
 	deadline := e.Start.Add(i.policy().StartBudget)
 	if budget := e.platformBudget(); budget != nil {
 		deadline = budget.Deadline
 		stillReports := e.HeardAt.After(deadline.Add(-excuseWindow)) && now.Sub(e.HeardAt) < excuseWindow && e.phase() != "" && e.DrainedAt.IsZero()
-		if stillReports || i.workload.ReportsExits && !closed && i.probes.said == No {
+		if stillReports || e.Timed && i.workload.ReportsExits && !closed && i.probes.said == No {
 			return // The process is known to remain.
 		}
 	} else if budget := e.appBudget(); budget != nil && closed {

@@ -49,6 +49,8 @@ type ending struct {
 	OverAt    time.Time `json:"over_at,omitzero"`
 	BackAt    time.Time `json:"back_at,omitzero"`
 
+	// Gone is set once it has lost readiness, after which a yes is the next process's.
+	Gone bool `json:"gone,omitempty"`
 	// Stayed is set if it was still ready at its deadline, so that what we took for the next process may be the same one.
 	Stayed bool `json:"stayed,omitempty"`
 
@@ -100,6 +102,7 @@ func elapsed(from, to time.Time) time.Duration {
 func (e *ending) outcome() Outcome {
 	found := Outcomes[len(Outcomes)-1]
 	overdue := elapsed(e.graceStart(), e.ExitAt) - e.Grace
+	late := e.Grace > 0 && e.Timed && overdue > 0
 	tolerance := clockTolerance
 	if e.By != FromPlatform {
 		tolerance = min(tolerance, e.Grace/10)
@@ -107,10 +110,12 @@ func (e *ending) outcome() Outcome {
 	switch code := e.ExitCode; {
 	case e.OOM:
 		found = OutcomeFailed
+	case code == nil && e.exited() && (e.Told == OutcomeClean || e.Told == OutcomeExited) && e.By != FromPlatform && late:
+		found = OutcomeLate
 	case code == nil:
 	case *code == exitKilled && e.Grace > 0 && overdue >= -tolerance:
 		found = OutcomeKilled
-	case *code != exitKilled && e.Grace > 0 && e.Timed && overdue > 0:
+	case *code != exitKilled && late:
 		found = OutcomeLate
 	case *code == 0 || *code == exitTerminated:
 		found = OutcomeExited

@@ -51,6 +51,8 @@ type Listed struct {
 	StartedAt time.Time
 	// Joined is set if the instance appeared after discovery's first sync.
 	Joined bool
+	// Static is set if the configuration itself names the instance, so that it can only leave on purpose.
+	Static bool
 	// Pod is the platform's view, nil off Kubernetes.
 	Pod *Pod
 	// Gaps are what the source cannot see; Findings are faults in the pod's spec.

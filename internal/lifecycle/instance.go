@@ -88,6 +88,11 @@ func (i *instance) apply(m moment, fact Fact) (routine bool) {
 	return routine && i.State == before
 }
 
+// lastKnownReady looks through a spell in which we could not tell, such as a 404 or our own restart.
+func (i *instance) lastKnownReady() bool {
+	return i.State == Ready || i.State == Unknown && i.WasReady && i.UnreadySince.IsZero() && !i.stopping()
+}
+
 func (i *instance) beginStart(at time.Time, reason Reason) {
 	if i.Start.Since.IsZero() {
 		i.Start = start{at, reason}
@@ -123,13 +128,15 @@ func (i *instance) update(now time.Time) {
 	i.endOverdueDrain(now)
 	if i.shown() {
 		state, reason := i.judge(now)
-		if i.State == Ready && state.Down() && i.mayStopForDeploy(now) {
+		if state.Down() && i.lastKnownReady() && i.mayStopForDeploy(now) {
 			i.stopForDeploy(now, now)
 			state, reason = i.judge(now)
 		}
 		switch {
 		case state != i.State:
 			i.enter(now, state, reason)
+		case state == Ready && !i.Start.Since.IsZero():
+			i.becomeReady(now, false) // What looked like a new process was ready at once.
 		case reason != i.Reason && state != Ready:
 			i.revise(now, reason)
 		}

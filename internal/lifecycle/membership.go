@@ -20,6 +20,8 @@ const (
 
 func (i *instance) shown() bool { return i.Presence == listed || i.Presence == missing }
 
+func (i *instance) expected() bool { return i.shown() || i.Presence == restored }
+
 func (w *workload) list(now time.Time, id InstanceID, listing Listed) {
 	i := w.find(id)
 	known := i != nil
@@ -32,7 +34,7 @@ func (w *workload) list(now time.Time, id InstanceID, listing Listed) {
 		holder.depart(now)
 	}
 	w.byTarget[id.Target] = i
-	i.listing, i.Job, i.IsPod = listing, listing.Job, listing.Pod != nil
+	i.listing, i.Job, i.IsPod, i.Static = listing, listing.Job, listing.Pod != nil, listing.Static
 
 	if arrived {
 		i.arrive(now, known)
@@ -62,6 +64,9 @@ func (i *instance) arrive(now time.Time, known bool) {
 	i.Presence, i.LeftAt = listed, time.Time{}
 	if wasRestored {
 		i.State, i.Reason, i.Since = Unknown, ReasonNoData, now
+		if e := i.openEnding(); e != nil && now.Sub(e.Start) > excuseWindow {
+			e.Gone = true // It has had time to go and come back unseen.
+		}
 		return
 	}
 	if i.listing.Joined {
@@ -87,12 +92,15 @@ func (i *instance) unlist(now time.Time, how Unlisted) {
 	dead := i.State.Down() || i.State == Starting || i.State == Ready && i.probes.refused()
 	switch {
 	case how.Disowned:
-		w.discard(func(other *instance) bool { return other == i })
-		if w.owner == nil && w.first((*instance).shown) == nil {
+		i.depart(now)
+		if w.owner == nil && w.first((*instance).expected) == nil {
 			w.fleet.remove(w)
 		}
 	case i.Presence != listed:
-	case dead && !i.IsPod && i.announcedStop() == nil && !w.Window.covers(now):
+	case i.lastKnownReady() && i.mayStopForDeploy(now):
+		i.stopForDeploy(now, now)
+		i.depart(now)
+	case dead && !i.IsPod && !i.stopping() && !i.mayStopForDeploy(now):
 		i.Presence, i.LeftAt = missing, now
 		w.replaceMissing()
 	default:
@@ -153,7 +161,7 @@ func (w *workload) synced(now time.Time, redefined bool) {
 	for _, i := range w.instances {
 		if i.Presence == restored {
 			i.Presence = listed
-			i.unlist(now, Unlisted{})
+			i.unlist(now, Unlisted{Disowned: i.Static})
 		}
 	}
 	if redefined {

@@ -34,6 +34,7 @@ type instanceMemory struct {
 	UID    string `json:"uid,omitempty"`
 	Job    string `json:"job"`
 	IsPod  bool   `json:"is_pod,omitempty"`
+	Static bool   `json:"static,omitempty"`
 	Span
 	Presence presence  `json:"presence"`
 	LeftAt   time.Time `json:"left_at,omitzero"`

@@ -69,7 +69,7 @@ func (w *workload) loneStop() *ending {
 	wanted := w.desired()
 	if w.owner == nil && w.Policy.MinInstances == 0 {
 		// A replacement that is still on its way up does not make a second instance.
-		wanted = w.count(func(i *instance) bool { return i.shown() && i.Start.Reason != ReasonStarted })
+		wanted = w.count(func(i *instance) bool { return i.expected() && i.Start.Reason != ReasonStarted })
 	}
 	last := w.lastServing
 	if last == nil {

@@ -123,7 +123,7 @@ func (i *instance) readinessProbed(m moment, result Probed) {
 	p.blindMisses = 0
 	if result.Answer == Silent {
 		p.miss(m.at, result.Failure)
-		if p.refused() && i.State == Ready && i.mayStopForDeploy(m.at) {
+		if p.refused() && i.lastKnownReady() && i.mayStopForDeploy(m.at) {
 			i.stopForDeploy(m.at, m.now)
 		}
 		return

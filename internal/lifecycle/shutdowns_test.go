@@ -160,6 +160,25 @@ func TestInstanceThatIgnoresItsStopUntilItIsKilled(t *testing.T) {
 	a.hasCounted(0, 0)
 }
 
+func TestCleanEndAfterTheDeadlineIsLate(t *testing.T) {
+	a := newWorld(t).serving("a")
+	a.from(FromEvent, StopAnnounced{Budget: 10 * second})
+	a.says(12*second, closed)
+	a.from(FromEvent, Exited{Outcome: OutcomeClean})
+	a.wait(minute)
+	a.shutdownsAre(OutcomeLate)
+}
+
+func TestRestartBehindAPortForwarder(t *testing.T) {
+	for _, away := range []time.Duration{10 * second, minute} {
+		a := newWorld(t).serving("a")
+		a.from(FromEvent, StopAnnounced{Budget: 30 * second})
+		a.says(away, Probed{Probe: ProbeReadiness, Answer: Silent, Failure: ReasonConnectionReset})
+		a.says(minute, no, notLive)
+		a.is(Starting, ReasonRestarted)
+	}
+}
+
 func TestDrainThatNothingEndsRunsOut(t *testing.T) {
 	a := newWorld(t).serving("a")
 	a.from(FromEvent, StopAnnounced{Budget: 30 * second})
@@ -252,6 +271,42 @@ func TestDeployWindow(t *testing.T) {
 		a.says(10*second, no)
 		a.hasCounted(1, 0)
 		a.shutdownsAre(OutcomeUnknown)
+	})
+	t.Run("looks through a 404 on the way down", func(t *testing.T) {
+		a := newWorld(t).serving("a")
+		a.tell(DeployStarted{})
+		a.says(5*second, Probed{Probe: ProbeReadiness, Answer: Unreadable, Failure: ReasonNotFound})
+		a.says(10*second, closed)
+		a.says(10*second, no)
+		a.hasCounted(0, 0)
+		require.True(t, a.status().OutageExcused)
+	})
+	t.Run("excuses a lone instance that deregisters first", func(t *testing.T) {
+		a := newWorld(t).serving("a")
+		a.tell(DeployStarted{})
+		a.leaves()
+		a.wait(minute)
+		require.True(t, a.status().OutageExcused)
+	})
+	t.Run("does not hide the eviction of one that crashed", func(t *testing.T) {
+		a := newWorld(t).serving("a")
+		a.tell(DeployStarted{})
+		a.says(10*second, no)
+		a.says(10*second, yes)
+		a.says(10*second, closed)
+		a.leaves()
+		a.is(Unreachable, ReasonConnectionRefused)
+	})
+	t.Run("does not make an instance known to remain", func(t *testing.T) {
+		w := newWorld(t)
+		w.serving("b").from(FromEvent, exit(1))
+		budgeted := policy
+		budgeted.PlatformBudget = 30 * second
+		a := w.add(named("a"), Listed{Policy: budgeted}, yes)
+		w.wait(minute)
+		w.tell(DeployStarted{})
+		a.says(minute, no)
+		a.is(Refusing, ReasonSelfReported)
 	})
 	t.Run("runs out", func(t *testing.T) {
 		a := newWorld(t).serving("a")

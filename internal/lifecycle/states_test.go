@@ -82,6 +82,9 @@ func TestOneLostProbeChangesNothing(t *testing.T) {
 		a.says(10*second, yes)
 	}
 	require.Len(t, a.own().History, 1)
+	a.says(10*second, no)
+	a.is(Refusing, ReasonSelfReported)
+	a.hasCounted(1, 0)
 }
 
 func TestSilenceIsNeverBroken(t *testing.T) {

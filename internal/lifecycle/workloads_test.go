@@ -111,6 +111,14 @@ func TestLeavingOnPurpose(t *testing.T) {
 		a.from(FromDiscovery, Unlisted{Disowned: true})
 		require.True(t, a.gone())
 	})
+	t.Run("removed by a reload just after its kill", func(t *testing.T) {
+		w := newWorld(t)
+		a, _ := w.serving("a"), w.serving("b")
+		a.from(FromEvent, Exited{Outcome: OutcomeKilled})
+		a.from(FromDiscovery, Unlisted{Disowned: true})
+		w.wait(minute)
+		w.shutdownsAre(OutcomeKilled)
+	})
 	t.Run("scaled to zero", func(t *testing.T) {
 		a := newWorld(t).serving("a")
 		a.from(FromEvent, StopAnnounced{Reason: ReasonScaleDown})
@@ -198,6 +206,38 @@ func TestRestartOfTheExporter(t *testing.T) {
 		w.restart(true)
 		require.Equal(t, 1, w.status().Desired)
 		w.fleet.Synced(w.now, "job", true)
+		require.True(t, w.gone())
+	})
+	t.Run("sees that an instance came back meanwhile", func(t *testing.T) {
+		a := newWorld(t).serving("a")
+		a.tell(DeployStarted{})
+		a.says(5*second, closed)
+		a.restart(true)
+		a.says(2*second, yes)
+		require.Equal(t, Ready, a.own().State)
+	})
+	t.Run("excuses a stop that a window saw meanwhile", func(t *testing.T) {
+		a := newWorld(t).serving("a")
+		a.tell(DeployStarted{})
+		a.restart(true)
+		a.says(minute, closed)
+		require.True(t, a.status().OutageExcused)
+	})
+	t.Run("does not take the first instance listed for a lone one", func(t *testing.T) {
+		w := newWorld(t)
+		a, b := w.serving("a"), w.serving("b")
+		a.from(FromEvent, StopAnnounced{})
+		a.answers = []Probed{closed}
+		b.says(10*second, closed)
+		w.restart(true)
+		w.wait(10 * second)
+		require.False(t, w.status().OutageExcused)
+	})
+	t.Run("forgets a static target that was removed meanwhile", func(t *testing.T) {
+		w := newWorld(t)
+		w.add(named("a"), Listed{Static: true})
+		w.members = nil
+		w.restart(true)
 		require.True(t, w.gone())
 	})
 	t.Run("renews no excuse", func(t *testing.T) {

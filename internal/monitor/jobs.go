@@ -20,7 +20,7 @@ type Job struct {
 	Probing probe.Settings
 	// Version changes with any setting. A job that a reload leaves at the same version runs on undisturbed.
 	Version string
-	// Scope changes with the settings that choose the targets. It tells a removed workload from a lost one.
+	// Scope changes with the settings of discovery. It tells a removed workload from a lost one.
 	Scope string
 }
 
@@ -182,7 +182,9 @@ func (s *sink) Synced() {
 		scope := []byte(strconv.Quote(recordName(s.job.Scope, fmt.Sprint(s.shard))))
 		redefined := string(s.scopes[name]) != string(scope)
 		s.synced, s.scopes[name] = true, scope
-		s.withdraw(func(c claim) bool { return c.by.job == s.job && c.by != s }, lifecycle.Unlisted{Disowned: redefined})
+		stale := func(c claim) bool { return c.by.job == s.job && c.by != s }
+		s.withdraw(func(c claim) bool { return stale(c) && c.Listing.Static }, lifecycle.Unlisted{Disowned: true})
+		s.withdraw(stale, lifecycle.Unlisted{Disowned: redefined})
 		s.ledger.with(func(fleet *lifecycle.Fleet, now time.Time) { fleet.Synced(now, s.job.Name, redefined) })
 		s.ledger.keep(scopesBucket, name, json.RawMessage(scope))
 		if s.allSynced() {
