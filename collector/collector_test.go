@@ -38,10 +38,9 @@ func (s *story) tell(target string, facts ...lifecycle.Fact) {
 	}
 }
 
-func (s *story) registry() *prometheus.Registry {
-	registry := prometheus.NewPedanticRegistry()
-	registry.MustRegister(New(func() lifecycle.Snapshot { return s.fleet.Snapshot(s.now) }))
-	return registry
+// registry adds client_golang's checks for duplicates and bad labels.
+func (s *story) registry() prometheus.Gatherer {
+	return prometheus.Gatherers{New(func() lifecycle.Snapshot { return s.fleet.Snapshot(s.now) }, prometheus.NewRegistry())}
 }
 
 func (s *story) text() string {

@@ -50,12 +50,16 @@ func (c *Self) Collect(out chan<- prometheus.Metric) {
 	for _, part := range []prometheus.Collector{c.Events, c.DiscoveryFailures, c.KubernetesFailures, c.ProbeLateness, c.build} {
 		part.Collect(out)
 	}
-	status, s := c.status(), series{out: out, descs: descriptions{}}
-	s.value(reloadSuccessful, boolean(!status.ReloadFailed))
-	s.timestamp(reloadTimestamp, status.LoadedAt)
-	s.value(storageHealthy, boolean(!status.StorageFailing))
-	s.value(targetClashes, float64(status.Clashes))
-	s.value(targetsInvalid, float64(status.InvalidTargets))
-	s.value(shardIndex, float64(status.ShardIndex))
-	s.value(shards, float64(max(status.Shards, 1)))
+	status := c.status()
+	for m, value := range map[*Metric]float64{
+		reloadSuccessful: boolean(!status.ReloadFailed),
+		reloadTimestamp:  unixSeconds(status.LoadedAt),
+		storageHealthy:   boolean(!status.StorageFailing),
+		targetClashes:    float64(status.Clashes),
+		targetsInvalid:   float64(status.InvalidTargets),
+		shardIndex:       float64(status.ShardIndex),
+		shards:           float64(max(status.Shards, 1)),
+	} {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc(m.Name, m.Help, nil, nil), prometheus.GaugeValue, value)
+	}
 }

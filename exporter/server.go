@@ -66,14 +66,14 @@ func (e *exporter) serve(ctx context.Context) error {
 
 func (e *exporter) routes() http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collector.New(e.monitor.Snapshot), e.self, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(e.self, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	for _, result := range events.Results {
 		e.self.Events.WithLabelValues(result)
 	}
 
 	mux := http.NewServeMux()
 	mux.Handle("/", ui.Handler(e.monitor.Snapshot, e.monitor.Journal))
-	mux.Handle("GET "+e.MetricsPath, promhttp.HandlerFor(registry, promhttp.HandlerOpts{
+	mux.Handle("GET "+e.MetricsPath, promhttp.HandlerFor(collector.New(e.monitor.Snapshot, registry), promhttp.HandlerOpts{
 		ErrorLog:            slog.NewLogLogger(e.Logger.Handler(), slog.LevelError),
 		ErrorHandling:       promhttp.ContinueOnError,
 		MaxRequestsInFlight: maxScrapes,

@@ -28,7 +28,6 @@ var Blindnesses = []Blindness{BlindWatchLost, BlindLocalError, BlindAllTimeouts}
 type WorkloadStatus struct {
 	WorkloadID
 	Labels        map[string]string
-	CustomReasons []string
 	Desired       int
 	OutageExcused bool
 	Deploying     bool

@@ -26,7 +26,6 @@ func (w *workload) status(now time.Time) WorkloadStatus {
 	s := WorkloadStatus{
 		WorkloadID:    w.id,
 		Labels:        w.Labels,
-		CustomReasons: w.Policy.CustomReasons,
 		Desired:       w.desired(),
 		OutageExcused: w.outageExcused(now),
 		Deploying:     w.Window.covers(now) || w.owner != nil && w.owner.Deploying,

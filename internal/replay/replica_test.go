@@ -28,7 +28,7 @@ type replica struct {
 	world *world
 	// monitor is nil while it is down.
 	monitor  *monitor.Monitor
-	registry *prometheus.Registry
+	registry prometheus.Gatherer
 	sink     target.Sink
 	disk     disk
 	status   collector.Status
@@ -52,8 +52,9 @@ func (r *replica) start() {
 	require.NoError(w.t, err)
 	source := make(handOver)
 	require.NoError(w.t, m.Configure([]monitor.Job{{Name: job, Source: source}}))
-	r.monitor, r.sink, r.registry = m, <-source, prometheus.NewRegistry()
-	r.registry.MustRegister(collector.New(m.Snapshot), collector.NewSelf(func() collector.Status { return r.status }))
+	own := prometheus.NewRegistry()
+	r.monitor, r.sink, r.registry = m, <-source, collector.New(m.Snapshot, own)
+	own.MustRegister(collector.NewSelf(func() collector.Status { return r.status }))
 
 	for _, name := range slices.Sorted(maps.Keys(w.owners)) {
 		r.sink.Report(w.owners[name])

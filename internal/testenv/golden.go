@@ -1,6 +1,7 @@
 package testenv
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"testing"
@@ -17,5 +18,7 @@ func Golden(t testing.TB, path string, content []byte) {
 	}
 	committed, err := os.ReadFile(path)
 	require.NoError(t, err, "run `make generate`")
-	require.Equal(t, string(committed), string(content), "%s is stale: run `make generate`", path)
+	if !bytes.Equal(committed, content) {
+		t.Fatalf("%s is stale: run `make generate`, and see that `git diff` shows what you meant", path)
+	}
 }
