@@ -47,12 +47,16 @@ func (w *watch) newTask(name string, turn func(*watch) next) task {
 
 // kick asks for a turn now, or right after the one under way.
 func (t *task) kick() {
-	if t.running {
-		t.kicked = true
+	pending := t.running || t.kicked
+	if t.kicked = true; pending {
 		return
 	}
+	// Not by a timer of zero: in virtual time, two of those at once crash Go's race detector.
+	t.stop()
 	t.due = time.Time{}
-	t.arm(0)
+	if t.watch.started {
+		go t.fire()
+	}
 }
 
 func (t *task) schedule(n next) {
@@ -106,7 +110,7 @@ func (t *task) fire() {
 	w.prober.busy.Add(1)
 	defer w.prober.busy.Done()
 
-	t.running = true
+	t.running, t.kicked = true, false
 	n := t.takeTurn()
 	t.running = false
 	if t.kicked {
