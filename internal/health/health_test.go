@@ -172,7 +172,7 @@ func TestReaderSkipsOnlyWhatCannotMatter(t *testing.T) {
 func TestCleanName(t *testing.T) {
 	for _, kept := range []string{
 		"diskSpace", "Simple Reactive Discovery Client", "poststarthook/example.io-load-rules", "store:responseTime", "s3", "oauth2",
-		"shard=12", "node 10.0.0.7:9042", "Größe", "keycloak", "user-service:connections", "com.example.v1.Parcels", "facade",
+		"shard=12", "node 10.0.0.7:9042", "Größe", "keycloak", "auth:responseTime", "Basic checks", "user-service:connections", "com.example.v1.Parcels", "facade",
 	} {
 		assert.Equal(t, kept, health.CleanName(kept))
 	}
@@ -188,6 +188,9 @@ func TestCleanName(t *testing.T) {
 		"app:CANARY@tcp(db:3306)/ledger":                            "*@tcp(db:3306)/ledger",
 		"Server=db;Pwd=CANARY; more":                                "Server=db;Pwd=*",
 		"search api_key: CANARY":                                    "search api_key:*",
+		"Authorization: Basic CANARY":                               "Authorization: *",
+		"authorization:Basic CANARY":                                "authorization:Basic *",
+		"Cookie: session=CANARY":                                    "Cookie: *",
 		"Bearer CANARY":                                             "Bearer *",
 		"parcels (20310102_030405) ready":                           "parcels (*) ready",
 		"parcels 1.42.0-SNAPSHOT":                                   "parcels *",

@@ -20,7 +20,8 @@ var (
 	hostAndDatabase  = regexp.MustCompile(`^(?://)?((?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::\d+)?)(/[\w-]+)?(?:$|[/?;,#) ]|:\w+(?:$|=))`)
 	userInfo         = regexp.MustCompile(`[^\s:/]+[:/].*@`)
 	secret           = regexp.MustCompile(`(?i)((?:pass|pwd|secret|token|key|credential|auth|sig|user|uid)[\w-]*\s*=|` +
-		`(?:password|passwd|pwd|secret|token|api[-_ ]?key)"?\s*:|bearer\s).*`)
+		`(?:password|passwd|pwd|secret|token|api[-_ ]?key)"?\s*:|` +
+		`(?:authorization|auth|cookie|credentials?)"?\s*:[\s"]|authorization\W+(?:basic|digest)\s|bearer\s).*`)
 	stamp = regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|` +
 		`\d{4}-\d\d-\d\d(?:[T _]\d\d[:.-]?\d\d(?:[:.-]?\d\d)?(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?)?|` +
 		`\d+(?:\.\d+){2,}(?:-(?:snapshot|rc|alpha|beta)[.\d]*)?|\$\$Lambda.*|@[0-9a-f]{5,8}\b`)

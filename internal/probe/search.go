@@ -217,8 +217,16 @@ func (w *watch) isHealthEndpoint(e *endpoint, r *reading) bool {
 	case slices.Contains([]string{health.Actuator, health.MicroProfile, health.Micronaut}, r.doc.Format):
 		return true
 	}
+	return !w.answersAnyPath(e, r)
+}
+
+// answersAnyPath reports whether a path that cannot exist, beside an endpoint, gives the same document.
+func (w *watch) answersAnyPath(e *endpoint, r *reading) bool {
+	if r.doc == nil {
+		return false
+	}
 	other := w.read(e.at(e.parentPath(), e.url.RawQuery).nowhere(), w.client.pace.timeout)
-	return other.doc == nil || other.Answer != r.Answer || other.doc.Format != r.doc.Format
+	return other.doc != nil && other.Answer == r.Answer && other.doc.Format == r.doc.Format
 }
 
 // findDocument looks for the full document beside readiness, and returns a reading of it if there is one.

@@ -159,6 +159,22 @@ func TestAnEndpointThatAppearsLaterIsFound(t *testing.T) {
 	})
 }
 
+func TestOneHandlerForEveryPathGivesNoLiveness(t *testing.T) {
+	for _, given := range []target.Endpoints{bare, named("/health"), {Base: base, Readiness: fromSpec("/health/ready")}} {
+		virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
+			r.watch(given)
+			for _, answer := range []page{up, down, checksUp} {
+				r.serve(map[string]page{"*": answer})
+				r.pass(time.Minute)
+				r.expect(liveness)
+				if answer == up {
+					assert.Contains(t, gapCodes(r.survey()), "no_liveness")
+				}
+			}
+		})
+	}
+}
+
 func TestABare5xxOnLiveness(t *testing.T) {
 	for want, ready := range map[string]page{"unreadable bad_response": up, "no": ok} {
 		virtual(t, func(_ *testing.T, r *rig, _ *sim.Service) {

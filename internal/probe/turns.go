@@ -163,14 +163,20 @@ func (w *watch) probeLiveness() {
 		r := w.read(e, w.client.pace.timeout)
 		e.backoff.note(&r, w.client.pace.liveness, maxStateBackoff)
 		w.learn(&r)
+		if w.guessesLiveness() && r.answered() && w.answersAnyPath(e, &r) {
+			r.Answer, r.Failure, r.Indicators = unreadable, lifecycle.ReasonBadResponse, nil
+		}
 		w.reportLiveness(r)
 	}
 }
 
+// guessesLiveness is true until a path that nobody named has shown itself to be an endpoint.
+func (w *watch) guessesLiveness() bool { return w.given.Liveness.URL == "" && !w.search.livenessSeen }
+
 func (w *watch) reportLiveness(r reading) {
 	before := w.lastLiveness
 	// A server that is stopping, or a proxy before it, sends a bare 5xx on every path. A path that we guessed may be no endpoint at all.
-	guessed := w.given.Liveness.URL == "" && !w.search.livenessSeen
+	guessed := w.guessesLiveness()
 	if r.Answer == no && r.doc == nil && (w.structured || guessed) {
 		r.Answer, r.Failure = unreadable, lifecycle.ReasonBadResponse
 	}
