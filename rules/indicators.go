@@ -9,7 +9,7 @@ var indicatorAlerts = []alert{
 		summary:     "A health indicator is failing on instances that still take traffic.",
 		description: "The indicator {{ $labels.indicator }} of " + theWorkload + " has been down or degraded for at least $for while readiness holds.",
 		lasts:       10 * time.Minute,
-		expr:        `
+		expr: `
 last_over_time(workload_indicator:avail_failing_while_ready:min[$hold]) > 0
 # Another instance's dip hides it for a moment.
 or max_over_time(workload_indicator:avail_failing_while_ready:min[$hold]) > 0

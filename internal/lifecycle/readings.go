@@ -69,9 +69,10 @@ func (p *readings) answer(at time.Time, result Probed) {
 			p.live = 0
 		}
 	}
-	if result.Answer == Yes {
+	switch result.Answer {
+	case Yes:
 		p.yesAt = at
-	} else if result.Answer == No {
+	case No:
 		p.noAt = at
 	}
 	p.heardAt, p.said, p.unreadable = at, result.Answer, result.Failure
