@@ -45,13 +45,26 @@ func TestOutcomes(t *testing.T) {
 	}
 }
 
-func TestKillIsToldInPlainWords(t *testing.T) {
-	a := newWorld(t).servingPod("a")
-	a.from(FromPlatform, StopAnnounced{ReasonDeploy, 30 * second})
-	a.wait(30 * second)
-	a.from(FromPlatform, exit(137))
-	a.wait(minute)
-	require.Equal(t, "killed 30 s after deletion, exit 137; budget 30 s", a.journal[len(a.journal)-1].Evidence)
+func TestShutdownIsToldInPlainWords(t *testing.T) {
+	for want, c := range map[string]struct {
+		by    Source
+		after time.Duration
+		end   Exited
+	}{
+		"killed 30 s after deletion, exit 137; budget 30 s":                  {FromPlatform, 30 * second, exit(137)},
+		"ended late, 32 s after deletion, exit 143; budget 30 s":             {FromPlatform, 32 * second, exit(143)},
+		"nothing showed how it ended, 3 s after the stop began; budget 30 s": {FromEvent, 3 * second, Exited{Outcome: OutcomeUnknown}},
+	} {
+		a := newWorld(t).serving("a")
+		if c.by == FromPlatform {
+			a = newWorld(t).servingPod("a")
+		}
+		a.from(c.by, StopAnnounced{ReasonDeploy, 30 * second})
+		a.says(c.after, closed)
+		a.from(c.by, c.end)
+		a.wait(minute)
+		require.Equal(t, want, a.journal[len(a.journal)-1].Evidence)
+	}
 }
 
 func TestPodPastItsDeadlineStaysDraining(t *testing.T) {

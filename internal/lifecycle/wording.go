@@ -83,23 +83,25 @@ func (i *instance) describeState() string {
 func describeShutdown(e *ending) string {
 	words := map[Outcome]string{
 		OutcomeKilled:  "killed",
-		OutcomeLate:    "ended late,",
+		OutcomeLate:    "ended late",
 		OutcomeAborted: "gave up on work in flight and ended its drain",
 		OutcomeFailed:  "failed",
 		OutcomeClean:   "finished its requests and ended",
 		OutcomeExited:  "exited",
 		OutcomeUnknown: "nothing showed how it ended",
 	}[e.CountedAs]
-	if _, timed := e.duration(); !timed && e.CountedAs == OutcomeLate {
-		words = "ended late"
-	}
 	if e.OOM {
 		words = "ran out of memory"
 	}
-	if duration, known := e.duration(); known && e.By == FromPlatform {
-		words += " " + roughly(duration) + " after deletion"
-	} else if known {
-		words += " " + roughly(duration) + " after the stop began"
+	if duration, known := e.duration(); known {
+		began := "the stop began"
+		if e.By == FromPlatform {
+			began = "deletion"
+		}
+		if e.CountedAs == OutcomeLate || e.CountedAs == OutcomeUnknown {
+			words += ","
+		}
+		words += " " + roughly(duration) + " after " + began
 	}
 	if e.ExitCode != nil {
 		words += fmt.Sprintf(", exit %d", *e.ExitCode)
