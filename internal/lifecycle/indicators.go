@@ -29,22 +29,38 @@ type indicatorState struct {
 	lapses time.Time
 }
 
+// indicatorStates is sorted by name. A map would take four times the memory.
+type indicatorStates []indicatorState
+
+func (all indicatorStates) search(name string) (int, bool) {
+	return slices.BinarySearchFunc(all, name, func(s indicatorState, name string) int { return cmp.Compare(s.Name, name) })
+}
+
+// status is empty for a name that is not shown.
+func (all indicatorStates) status(name string) IndicatorStatus {
+	if at, found := all.search(name); found {
+		return all[at].Status
+	}
+	return ""
+}
+
 func (i *instance) readDocument(now time.Time, result Probed) {
 	whole := result.Probe == ProbeHealth && result.Answer != Silent && result.Answer != Blind
 	if len(result.Indicators) == 0 && !whole {
 		return
 	}
-	read := make(map[string]Indicator, len(result.Indicators))
+	read := make([]Indicator, 0, MaxIndicators+1)
+	indexOf := func(name string) int { return slices.IndexFunc(read, func(r Indicator) bool { return r.Name == name }) }
 	for _, indicator := range result.Indicators {
 		indicator = i.workload.countIndicator(now, IndicatorRead{Indicator: indicator})
-		if other, twice := read[indicator.Name]; !twice || worse(indicator.Status, other.Status) {
-			read[indicator.Name] = indicator
+		if at := indexOf(indicator.Name); at < 0 {
+			read = append(read, indicator)
+		} else if worse(indicator.Status, read[at].Status) {
+			read[at] = indicator
 		}
 	}
-	for name := range i.indicators {
-		if _, stays := read[name]; whole && !stays {
-			delete(i.indicators, name)
-		}
+	if whole {
+		i.indicators = slices.DeleteFunc(i.indicators, func(s indicatorState) bool { return indexOf(s.Name) < 0 })
 	}
 	for _, indicator := range read {
 		i.setIndicator(now, indicator)
@@ -57,28 +73,26 @@ func worse(a, b IndicatorStatus) bool {
 
 func (i *instance) readIndicator(m moment, read IndicatorRead) {
 	indicator := i.workload.countIndicator(m.now, read)
-	known := i.indicators[indicator.Name]
-	if indicator.Name == OtherIndicator && !worse(indicator.Status, known.Status) {
+	before := i.indicators.status(indicator.Name)
+	if indicator.Name == OtherIndicator && !worse(indicator.Status, before) {
 		return
 	}
 	if read.TimedOut {
 		indicator.Status, indicator.Timed = cmp.Or(indicator.Status, IndicatorUnknown), true
 	}
-	indicator.Status = cmp.Or(indicator.Status, known.Status, IndicatorUnknown)
-	i.setIndicator(m.now, indicator)
-	if m.source == FromLog {
+	indicator.Status = cmp.Or(indicator.Status, before, IndicatorUnknown)
+	if state := i.setIndicator(m.now, indicator); m.source == FromLog {
 		// A log tells only of slow checks, so nothing would ever replace this one.
-		known = i.indicators[indicator.Name]
-		known.lapses = m.at.Add(loggedTimeRetention)
-		i.indicators[indicator.Name] = known
+		state.lapses = m.at.Add(loggedTimeRetention)
 	}
 }
 
-func (i *instance) setIndicator(now time.Time, indicator Indicator) {
-	if i.indicators == nil {
-		i.indicators = map[string]indicatorState{}
+func (i *instance) setIndicator(now time.Time, indicator Indicator) *indicatorState {
+	at, found := i.indicators.search(indicator.Name)
+	if !found {
+		i.indicators = slices.Insert(i.indicators, at, indicatorState{})
 	}
-	known := i.indicators[indicator.Name]
+	known := &i.indicators[at]
 	if known.Status != indicator.Status {
 		known.since = now
 	}
@@ -88,7 +102,7 @@ func (i *instance) setIndicator(now time.Time, indicator Indicator) {
 		indicator.Duration, indicator.Timed = known.Duration, known.Timed
 	}
 	known.Indicator = indicator
-	i.indicators[indicator.Name] = known
+	return known
 }
 
 func (s indicatorState) at(now time.Time) Indicator {
@@ -122,7 +136,7 @@ func (w *workload) forgetIndicators(now time.Time) {
 	}
 	w.indicatorsDue = now.Add(time.Minute)
 	for name, seen := range w.indicatorSeen {
-		shows := func(i *instance) bool { return i.shown() && i.indicators[name].Status != "" }
+		shows := func(i *instance) bool { return i.shown() && i.indicators.status(name) != "" }
 		if now.Sub(seen) > indicatorRetention && w.first(shows) == nil {
 			delete(w.indicatorSeen, name)
 			delete(w.tally.Indicators, name)
@@ -132,18 +146,17 @@ func (w *workload) forgetIndicators(now time.Time) {
 
 // culprits names the indicators that can be blamed for a state. One that was down while the instance served cannot.
 func (i *instance) culprits(state Availability) []string {
-	if i.indicators[stateIndicators[state]].Status == IndicatorDown {
+	if i.indicators.status(stateIndicators[state]) == IndicatorDown {
 		return nil
 	}
 	var names []string
-	for name, indicator := range i.indicators {
+	for _, indicator := range i.indicators {
 		tolerated := state == RefusingTraffic && i.probes.yesAt.Sub(indicator.since) > time.Second ||
 			state == LivenessBroken && i.Since.Sub(indicator.since) > excuseWindow && i.Reason != ReasonIndicatorDown
-		ownState := name == stateIndicators[RefusingTraffic] || name == stateIndicators[LivenessBroken]
+		ownState := indicator.Name == stateIndicators[RefusingTraffic] || indicator.Name == stateIndicators[LivenessBroken]
 		if indicator.Status == IndicatorDown && !tolerated && !ownState {
-			names = append(names, name)
+			names = append(names, indicator.Name)
 		}
 	}
-	slices.Sort(names)
 	return names
 }

@@ -27,7 +27,7 @@ type instance struct {
 	readySince, restartedAt time.Time
 
 	probes     readings
-	indicators map[string]indicatorState
+	indicators indicatorStates
 	// claims are the application's own reasons for being unready or broken.
 	claims map[Availability]string
 

@@ -73,7 +73,6 @@ func (i *instance) status(now time.Time) InstanceStatus {
 		for _, indicator := range i.indicators {
 			s.Indicators = append(s.Indicators, indicator.at(now))
 		}
-		slices.SortFunc(s.Indicators, func(a, b Indicator) int { return cmp.Compare(a.Name, b.Name) })
 	}
 	if i.State == Draining {
 		stop := i.announcedStop()
