@@ -6,8 +6,10 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/alecthomas/kingpin/v2"
 	"github.com/prometheus/exporter-toolkit/web/kingpinflag"
 
@@ -40,9 +42,20 @@ func addServe(app *kingpin.Application, cmds commands) {
 			fmt.Println("The configuration is valid.")
 			return nil
 		}
+		paceGarbageCollection(log)
 		hangups := make(chan os.Signal, 1)
 		signal.Notify(hangups, syscall.SIGHUP)
 		options.Logger, options.Reload = log, hangups
 		return exporter.Run(ctx, options)
+	}
+}
+
+// paceGarbageCollection spends memory on fewer collections, as each holds up probes, but stays under a container's limit.
+func paceGarbageCollection(log *slog.Logger) {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(175)
+	}
+	if _, err := memlimit.Set(); err != nil {
+		log.Debug("No memory limit was found", "err", err)
 	}
 }

@@ -167,6 +167,12 @@ func TestReaderSkipsOnlyWhatCannotMatter(t *testing.T) {
 	read(503, fmt.Sprintf(boot, 2, 999))
 	read(200, `{"db":{"healthy":true,"duration":1}}`)
 	read(200, `{"db":{"healthy":true,"duration":2}}`)
+
+	up := read(200, `{"status":"UP"}`)
+	read(503, `{"status":"UP"}`)
+	read(200, `{"status":"UP","details":{"version":"8"}}`)
+	read(200, `{"status":"UP","groups":["liveness"]}`)
+	assert.Same(t, up, read(200, `{"status":"UP"}`))
 }
 
 func TestCleanName(t *testing.T) {

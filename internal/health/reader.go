@@ -1,6 +1,10 @@
 package health
 
-import "hash/maphash"
+import (
+	"fmt"
+	"hash/maphash"
+	"sync"
+)
 
 // Reader parses the responses of one endpoint. It does not parse one that must give the same document as the last.
 type Reader struct {
@@ -23,8 +27,19 @@ func (r *Reader) Read(code int, body []byte) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.last, r.code, r.sum = &doc, code, fingerprint(body, doc.Format)
+	r.last, r.code, r.sum = share(&doc), code, fingerprint(body, doc.Format)
 	return r.last, nil
+}
+
+// nameless holds one copy of each document that names nothing. There are few kinds, and most endpoints give one.
+var nameless sync.Map
+
+func share(doc *Document) *Document {
+	if len(doc.Indicators)+len(doc.Groups)+len(doc.Components) > 0 {
+		return doc
+	}
+	first, _ := nameless.LoadOrStore(fmt.Sprint(*doc), doc)
+	return first.(*Document)
 }
 
 // fingerprint takes all numbers in Actuator's documents as alike.
