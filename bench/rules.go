@@ -26,7 +26,7 @@ const history = 32 * time.Minute
 
 // rules has a real Prometheus evaluate the rule files over a history of the large fleet, and do nothing else.
 func (b *bench) rules(ctx context.Context) error {
-	const rounds, interval = 3, 5 * time.Second
+	const rounds, interval = 6, 5 * time.Second
 	program, err := tool("prometheus")
 	if err != nil {
 		return err

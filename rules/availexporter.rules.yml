@@ -210,7 +210,7 @@ groups:
               - avail_target_state_since_timestamp_seconds{state="broken"}
             ) >= 45 and on (cluster, namespace, workload, target) target:avail_down_since:max
             or max by (cluster, namespace, workload, target) (
-              last_over_time(avail_target_broken_total[2m30s]) - min_over_time(avail_target_broken_total[32m30s])
+              (last_over_time(avail_target_broken_total[2m30s]) > 0) - min_over_time(avail_target_broken_total[32m30s])
             ) >= 2
             unless on (cluster, namespace, workload) last_over_time(ALERTS{alertname="AvailLivenessBrokenWidely", alertstate="firing"}[32m30s])
             # Once firing, it lasts for as long as the instance is down, in whatever state.
@@ -230,7 +230,7 @@ groups:
         expr: |-
           (
             max by (cluster, namespace, workload, target) (
-              last_over_time(avail_target_restarts_total[2m30s]) - min_over_time(avail_target_restarts_total[32m30s])
+              (last_over_time(avail_target_restarts_total[2m30s]) > 0) - min_over_time(avail_target_restarts_total[32m30s])
             ) >= 3
             # A new instance that cannot start beside the old ones is AvailDeployStuck's.
             unless on (cluster, namespace, workload, target) last_over_time(target:avail_rollout_stuck:bool[2m30s])
@@ -248,10 +248,10 @@ groups:
         expr: |-
           (
             max by (cluster, namespace, workload, target) (
-              last_over_time(avail_target_drops_total[2m30s]) - min_over_time(avail_target_drops_total[17m30s]) >= 3
+              (last_over_time(avail_target_drops_total[2m30s]) > 0) - min_over_time(avail_target_drops_total[17m30s]) >= 3
               # A crash counts as a drop before it counts as a restart: wait to see whether this is a restart loop.
               unless (
-                last_over_time(avail_target_restarts_total[2m30s]) - min_over_time(avail_target_restarts_total[17m30s]) >= 2
+                (last_over_time(avail_target_restarts_total[2m30s]) > 0) - min_over_time(avail_target_restarts_total[17m30s]) >= 2
                 unless avail_target_ready == 1
               )
             )

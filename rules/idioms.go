@@ -38,9 +38,9 @@ var whileStillDown = `
 or ` + held("target:avail_down_since:max") + ` and on ($target) $firing`
 
 // counted is a counter's rise within $window, plus room for a scrape before the first event and one after the last.
-// increase() would extrapolate two events on a young series to three.
+// increase() would extrapolate two events on a young series to three. Most counters are 0, and leaving them out saves the matching.
 func counted(counter string) string {
-	return fmt.Sprintf(`last_over_time(%[1]s[$hold]) - min_over_time(%[1]s[$window_and_hold])`, counter)
+	return fmt.Sprintf(`(last_over_time(%[1]s[$hold]) > 0) - min_over_time(%[1]s[$window_and_hold])`, counter)
 }
 
 // unlessSharedDependency outlasts that alert, as instances recover a little after their dependency.
