@@ -77,10 +77,11 @@ func (c *cluster) await(t *testing.T, selector string, want float64) {
 	}
 }
 
-// awaitState waits for every replica, and for Prometheus to have it from each.
+// awaitState waits until Prometheus has four scrapes of the state from every replica, so that it fills a whole step of a timeline.
 func (c *cluster) awaitState(t *testing.T, p *testenv.Prometheus, target, state string) {
 	t.Helper()
-	p.AwaitResult(t, fmt.Sprintf(`count(avail_target_state_since_timestamp_seconds{cluster=%q, target=%q, state=%q}) == %d`, c.name, target, state, len(c.replicas)))
+	p.AwaitResult(t, fmt.Sprintf(`count(count_over_time(avail_target_state_since_timestamp_seconds{cluster=%q, target=%q, state=%q}[1h]) >= 4) == %d`,
+		c.name, target, state, len(c.replicas)))
 }
 
 // dip makes an instance refuse traffic until every replica has counted this as its nth drop.
