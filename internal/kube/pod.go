@@ -27,7 +27,6 @@ type pod struct {
 	// finished is set in a terminal phase. Its IP may then belong to another pod.
 	finished, evicted bool
 	ready, wasReady   bool
-	readySince        time.Time
 }
 
 func trimPod(full *corev1.Pod) *pod {
@@ -51,9 +50,9 @@ func trimPod(full *corev1.Pod) *pod {
 		holds := condition.Status == corev1.ConditionTrue
 		switch condition.Type {
 		case corev1.PodReady:
-			p.ready, p.readySince = holds, condition.LastTransitionTime.Time
+			p.ready = holds
 			// The condition is first written with the start time, so a later change to false was a change from true.
-			p.wasReady = holds || status.StartTime != nil && p.readySince.Sub(status.StartTime.Time) > clockSlack
+			p.wasReady = holds || status.StartTime != nil && condition.LastTransitionTime.Sub(status.StartTime.Time) > clockSlack
 		case corev1.DisruptionTarget:
 			p.evicted = p.evicted || holds
 		}

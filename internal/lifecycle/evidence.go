@@ -61,9 +61,8 @@ type Listed struct {
 
 // Pod is what Kubernetes says of an instance.
 type Pod struct {
-	// Ready is the Ready condition, and ReadySince the time of its last change.
-	Ready      bool
-	ReadySince time.Time
+	// Ready is the Ready condition.
+	Ready bool
 	// WasReady is set if the status shows that the pod has been ready before.
 	WasReady bool
 	// Tolerance is how long the kubelet's readiness probe takes to notice a fault; zero without such a probe.

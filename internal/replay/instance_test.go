@@ -74,7 +74,7 @@ func (i *instance) set(change func(*sim.Script)) {
 
 func (i *instance) setCondition(ready bool) {
 	if i.platform.pods && !i.gone && i.pod.Ready != ready {
-		i.pod.Ready, i.pod.ReadySince, i.pod.WasReady = ready, time.Now().Truncate(second), true
+		i.pod.Ready, i.pod.WasReady = ready, true
 		i.list()
 	}
 }
