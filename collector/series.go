@@ -47,12 +47,25 @@ func (s series) add(m *Metric, metric *dto.Metric, labels []string) {
 	family.Metric = append(family.Metric, metric)
 }
 
+// Most series of a healthy fleet are zero, and share these.
+var (
+	zeroCounter = &dto.Counter{Value: new(0.0)}
+	zeroGauge   = &dto.Gauge{Value: new(0.0)}
+)
+
 func (s series) value(m *Metric, value float64, labels ...string) {
-	if m.Type == counter {
-		s.add(m, &dto.Metric{Counter: &dto.Counter{Value: &value}}, labels)
-	} else {
-		s.add(m, &dto.Metric{Gauge: &dto.Gauge{Value: &value}}, labels)
+	metric := &dto.Metric{}
+	switch {
+	case m.Type == counter && value == 0:
+		metric.Counter = zeroCounter
+	case m.Type == counter:
+		metric.Counter = &dto.Counter{Value: new(value)}
+	case value == 0:
+		metric.Gauge = zeroGauge
+	default:
+		metric.Gauge = &dto.Gauge{Value: new(value)}
 	}
+	s.add(m, metric, labels)
 }
 
 func (s series) timestamp(m *Metric, t time.Time, labels ...string) {
