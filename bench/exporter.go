@@ -74,7 +74,7 @@ func (e *exporter) stop() {
 
 // usage is what an exporter did in one window.
 type usage struct {
-	seconds, cpu, requests float64
+	seconds, cpu, cpuInScrapes, requests float64
 	// first and last are the scrapes at its ends.
 	first, last []byte
 }
@@ -103,9 +103,11 @@ func (b *bench) measure(ctx context.Context, e *exporter, name string, window, i
 		if err = sleep(ctx, time.Until(start.Add(due))); err != nil {
 			return u, err
 		}
+		before := e.cpu()
 		if u.last, err = e.get(ctx, "/metrics"); err != nil {
 			return u, err
 		}
+		u.cpuInScrapes += e.cpu() - before
 	}
 	u.seconds, u.cpu, u.requests = time.Since(start).Seconds(), e.cpu()-cpu, float64(e.fleet.requests.Load()-requests)
 	if failed := sum(u.last, "avail_probe_failures_total", "") - sum(u.first, "avail_probe_failures_total", ""); failed > 0 {

@@ -48,19 +48,19 @@ func (b *bench) scale(ctx context.Context) error {
 	b.add("Growth from 1,000 to 10,000 targets", "at most 11 times", large.cores() <= 11*small.cores() && largeMiB <= 11*smallMiB,
 		"CPU %.1f times, memory %.1f times", large.cores()/small.cores(), largeMiB/smallMiB)
 	b.countSeries(large.last)
-	return b.scrapeCost(ctx, e, large)
+	return b.scrapeCost(ctx, e)
 }
 
-// scrapeCost scrapes more often than in the steady window. The CPU that this adds is that of the added scrapes.
-func (b *bench) scrapeCost(ctx context.Context, e *exporter, steady usage) error {
-	const scrapes, interval = 6, 3 * time.Second
+// scrapeCost gives an upper bound: the CPU of the probes that run meanwhile varies too much to be subtracted.
+func (b *bench) scrapeCost(ctx context.Context, e *exporter) error {
+	const scrapes, interval = 10, 3 * time.Second
 	busy, err := b.measure(ctx, e, "scrapes", scrapes*interval, interval)
 	if err != nil {
 		return err
 	}
-	added := scrapes - busy.seconds/scrapeInterval.Seconds()
-	each := (busy.cpu - steady.cores()*busy.seconds) / added
-	b.add("One scrape of /metrics at 10,000 targets", "under 2 CPU-s", each < 2, "%.2f CPU-s, %.0f MB before gzip", each, float64(len(busy.last))/1e6)
+	each := busy.cpuInScrapes / scrapes
+	b.add("One scrape of /metrics at 10,000 targets, with the probes meanwhile", "under 2 CPU-s", each < 2,
+		"%.2f CPU-s, %.0f MB before gzip", each, float64(len(busy.last))/1e6)
 	b.add("Probes within 100 ms of their time, with a scrape every 3 s", "99%", busy.onTime("0.1") >= 0.99, "%.2f%%", 100*busy.onTime("0.1"))
 	return nil
 }
