@@ -109,7 +109,8 @@ func (c shopCase) run(t *testing.T, jars ...string) shopLife {
 	}
 	life.responses["logged in"] = visitor.get("/account", "Authorization", "Basic YWxpY2U6Zml4dHVyZS1wYXNzd29yZA==")
 	timing := regexp.MustCompile(`Server-Timing: .*\n`)
-	direct := visitor.get("/actuator/health")
+	life.responses["health, through a proxy that adds no header"] = visitor.get("/actuator/health", "Availexporter-Machine", "127.0.0.1")
+	direct := visitor.get("/actuator/health", "Availexporter-Machine", testenv.BootID(t))
 	life.timing, life.responses["health, asked directly"] = timing.FindString(direct), timing.ReplaceAllString(direct, "")
 	life.session = sessions(t, redis)
 	for _, part := range []string{"beans", "disposable", "threads"} {

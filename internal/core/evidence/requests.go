@@ -30,6 +30,8 @@ type RequestsCounted struct {
 	// From is the earliest that one of them can have ended. It is zero for all since the process started.
 	From time.Time
 	Requests
+	// InFlight is how many had begun and not ended at that time; nil where the service does not say.
+	InFlight *int
 	// Step is set for a balancer: this count replaces those of that long before its time.
 	Step time.Duration
 	// Through is set for a balancer: each of its replicas has been scraped since then.

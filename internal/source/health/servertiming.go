@@ -25,8 +25,9 @@ const (
 type Timing struct {
 	// Starter is set if our Spring Boot starter wrote it. Only that says whether the service is Refusing traffic or ShuttingDown.
 	Starter, Refusing, ShuttingDown bool
-	// Requests is the starter's count since the process started; nil where it gives none.
+	// Requests is the starter's count since the process started, and InFlight that of those which have not ended. Each is nil where it gives none.
 	Requests *evidence.Requests
+	InFlight *int
 	// Pending are the checks that have not answered, with how long they have run.
 	Pending []evidence.Indicator
 	// answered have an empty Status where the entry gives only a time.
@@ -78,6 +79,9 @@ func (t *Timing) add(entry string) {
 		micros, _ := strconv.ParseUint(params["micros"], 10, 63)
 		if totalErr == nil {
 			t.Requests = &evidence.Requests{Total: int64(total), Failed: int64(min(failed, total)), Seconds: float64(micros) / 1e6}
+		}
+		if inFlight, err := strconv.ParseUint(params["in_flight"], 10, 30); err == nil {
+			t.InFlight = new(int(inFlight))
 		}
 		return
 	}

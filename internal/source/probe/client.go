@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -103,13 +104,17 @@ func (c *Client) get(ctx context.Context, r *request, buffer *bytes.Buffer) (res
 	if actual, ok := c.network.(*transport); ok {
 		return actual.get(ctx, r, buffer)
 	}
-	return roundTrip(ctx, c.network, r, buffer)
+	return roundTrip(ctx, c.network, r, "", buffer)
 }
 
-func roundTrip(ctx context.Context, via http.RoundTripper, r *request, buffer *bytes.Buffer) (Response, error) {
+func roundTrip(ctx context.Context, via http.RoundTripper, r *request, machine string, buffer *bytes.Buffer) (Response, error) {
 	ctx, cancel := context.WithDeadline(ctx, r.deadline)
 	defer cancel()
 	asked := http.Request{Method: http.MethodGet, URL: r.url(), Header: r.header.fields, Host: r.virtualHost, Close: r.once}
+	if machine != "" {
+		asked.Header = maps.Clone(asked.Header)
+		asked.Header.Set(machineField, machine)
+	}
 	answer, err := via.RoundTrip(asked.WithContext(ctx))
 	if err != nil {
 		return Response{}, err

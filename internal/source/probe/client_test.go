@@ -171,13 +171,24 @@ func TestTheTrafficPortGetsNoCredentials(t *testing.T) {
 	}
 	survey := look(t, settings, target.Endpoints{Base: serve(t, sim.NewService().ServeHTTP).URL, Traffic: public.URL + "/livez"})
 	assert.Equal(t, "yes", verdict(survey.Results[traffic]))
-	assert.ElementsMatch(t, []string{"Accept", "Accept-Encoding", "Availexporter-Address", "Connection", "User-Agent"}, slices.Collect(maps.Keys(<-headers)))
+	assert.ElementsMatch(t, []string{"Accept", "Accept-Encoding", "Availexporter-Machine", "Connection", "User-Agent"}, slices.Collect(maps.Keys(<-headers)))
 }
 
-func TestARequestNamesTheAddressThatItWentTo(t *testing.T) {
+func TestAnotherMachineIsNamedByItsAddress(t *testing.T) {
+	proxy := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, r.Header.Get("Availexporter-Machine"))
+	})
+	client, err := probe.NewClient(probe.Settings{Timeout: testenv.Patience, HTTP: viaProxy(t, proxy.URL)}, nil)
+	require.NoError(t, err)
+	response, err := client.Get(t.Context(), "http://192.0.2.7:8080")
+	require.NoError(t, err)
+	assert.Equal(t, "192.0.2.7", string(response.Body))
+}
+
+func TestOurOwnMachineIsNamedByItsBootID(t *testing.T) {
 	for _, http2 := range []bool{false, true} {
 		server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			_, _ = io.WriteString(w, r.Proto+" "+r.Header.Get("Availexporter-Address"))
+			_, _ = io.WriteString(w, r.Proto+" "+r.Header.Get("Availexporter-Machine"))
 		}))
 		server.EnableHTTP2 = http2
 		server.StartTLS()
@@ -187,7 +198,7 @@ func TestARequestNamesTheAddressThatItWentTo(t *testing.T) {
 		require.NoError(t, err)
 		response, err := client.Get(t.Context(), server.URL)
 		require.NoError(t, err)
-		assert.Equal(t, map[bool]string{false: "HTTP/1.1", true: "HTTP/2.0"}[http2]+" 127.0.0.1", string(response.Body))
+		assert.Equal(t, map[bool]string{false: "HTTP/1.1", true: "HTTP/2.0"}[http2]+" "+testenv.BootID(t), string(response.Body))
 	}
 }
 

@@ -21,8 +21,6 @@ import (
 
 const (
 	maxHeaderBytes = 64 << 10
-	// addressField shows the starter that we know the instance's own address, which the clients of a balancer do not.
-	addressField = "Availexporter-Address"
 	// cancelCheck is how often a request that waits looks whether it is still wanted. That costs less than to be told.
 	cancelCheck = 500 * time.Millisecond
 )
@@ -38,8 +36,8 @@ type connection struct {
 	origin origin
 	// stream is the socket, or TLS or a tunnel on it.
 	socket, stream net.Conn
-	// peer is the server's IP address, unless only a proxy knows that.
-	peer string
+	// machine names the server's, unless only a proxy knows that.
+	machine string
 	// forwarder is the HTTP proxy at the other end, if it takes each request and passes it on.
 	forwarder *url.URL
 	// http2 is nil for HTTP/1.1.
@@ -76,11 +74,7 @@ func readable(stream net.Conn, within time.Duration) bool {
 // get also reports whether the connection can carry another request.
 func (c *connection) get(ctx context.Context, r *request, body *bytes.Buffer) (response Response, sound bool, err error) {
 	if c.http2 != nil {
-		named := *r
-		if c.peer != "" {
-			named.header = r.header.with(http.Header{addressField: {c.peer}})
-		}
-		response, err = roundTrip(ctx, c.http2, &named, body)
+		response, err = roundTrip(ctx, c.http2, r, c.machine, body)
 		return response, err == nil, err
 	}
 	x := exchanges.Get().(*exchange)
@@ -90,7 +84,7 @@ func (c *connection) get(ctx context.Context, r *request, body *bytes.Buffer) (r
 		x.ctx, x.stream = nil, nil
 		exchanges.Put(x)
 	}()
-	if err := x.send(r, c.forwarder, c.peer); err != nil {
+	if err := x.send(r, c.forwarder, c.machine); err != nil {
 		return Response{}, false, err
 	}
 	answer, err := x.receive() //nolint:bodyclose // Closing would read on, however long the body.
@@ -115,7 +109,7 @@ type exchange struct {
 
 var exchanges = sync.Pool{New: func() any { return &exchange{reader: bufio.NewReader(nil)} }}
 
-func (x *exchange) send(r *request, forwarder *url.URL, peer string) error {
+func (x *exchange) send(r *request, forwarder *url.URL, machine string) error {
 	host := cmp.Or(r.virtualHost, r.host)
 	if forwarder != nil { // It would send the request to that host, and not to the instance.
 		host = r.host
@@ -140,8 +134,8 @@ func (x *exchange) send(r *request, forwarder *url.URL, peer string) error {
 	if forwarder != nil && forwarder.User != nil {
 		x.write("Proxy-Authorization: ", basicCredentials(forwarder.User), "\r\n")
 	}
-	if peer != "" {
-		x.write(addressField, ": ", peer, "\r\n")
+	if machine != "" {
+		x.write(machineField, ": ", machine, "\r\n")
 	}
 	if r.once {
 		x.write("Connection: close\r\n")

@@ -23,6 +23,11 @@ var (
 		{"http_requests_total", "http_requests_total", "http_request_duration_seconds_sum"},
 		{"http_request_duration_seconds", "http_request_duration_seconds_count", "http_request_duration_seconds_sum"},
 	}
+	// inFlightGauges begin with the names that the versions of Micrometer give theirs.
+	inFlightGauges = []string{
+		"http_server_requests_active_seconds_count", "http_server_requests_active_seconds_gcount", "http_server_requests_active_seconds_active_count",
+		"http_server_active_requests", "http_requests_in_flight", "http_requests_in_progress", "http_requests_inprogress",
+	}
 	statusLabels = []model.LabelName{"status", "code", "status_code", "http_response_status_code", "http_status"}
 	routeLabels  = []model.LabelName{"uri", "http_route", "route", "handler", "path", "endpoint", "url"}
 	// probeRoute matches the routes that kubelets, balancers and scrapers ask for.
@@ -34,7 +39,7 @@ func scraping(path string) func(*watch) (requestCount, bool) {
 	return func(w *watch) (requestCount, bool) {
 		query := ""
 		if w.actuator() != nil { // The whole page can be large, and its gauges can be slow.
-			query = "includedNames=http_server_requests_seconds,http_server_requests_seconds_count,http_server_requests_seconds_sum"
+			query = "includedNames=" + meterNames
 		}
 		if response := w.fetchCount(path, query); response.Code == http.StatusOK {
 			w.count.hasPage = true
@@ -77,7 +82,22 @@ func countIn(page []byte, isProbeRoute func(string) bool) (count requestCount, k
 			break
 		}
 	}
+	count.inFlight = inFlightIn(page)
 	return count, known
+}
+
+// inFlightIn is nil for a page with no gauge of them.
+func inFlightIn(page []byte) *int {
+	sums := map[string]float64{}
+	for _, sample := range samplesOf(page, inFlightGauges...) {
+		sums[string(sample.Metric[model.MetricNameLabel])] += float64(sample.Value)
+	}
+	for _, name := range inFlightGauges {
+		if sum, found := sums[name]; found && plausible(sum) {
+			return new(int(sum))
+		}
+	}
+	return nil
 }
 
 // samplesOf parses only the lines of some series, so that the rest of a page costs little and cannot spoil them.
@@ -152,6 +172,9 @@ func (w *watch) readMeter() (requestCount, bool) {
 		count.Failed, _ = work("outcome:SERVER_ERROR")
 	}
 	count.Total, count.Seconds = work()
+	if known {
+		count.inFlight = activeTasks(w.fetchCount(base.path()+activeMeter, ""))
+	}
 	if last := w.count.last; last.Total-count.Total < racingProbes && last.Failed-count.Failed < racingProbes {
 		count.Total, count.Failed = max(count.Total, last.Total), max(count.Failed, last.Failed)
 	}
@@ -185,5 +208,5 @@ func (w *watch) readStarterCount() (requestCount, bool) {
 	if w.count.told = nil; told == nil {
 		return requestCount{}, false
 	}
-	return requestCount{counter: "starter", Requests: *told}, true
+	return *told, true
 }

@@ -33,7 +33,7 @@ type countState struct {
 	tries int
 	// hasPage is set if the service has a page of metrics, and told is the starter's count from the last probe.
 	hasPage bool
-	told    *evidence.Requests
+	told    *requestCount
 	// draining is as of the last probe, and ready is set once one has said so.
 	// A counter that was missing or slow during a start is looked for again after it.
 	draining, ready bool
@@ -48,6 +48,7 @@ type countState struct {
 type requestCount struct {
 	counter string
 	evidence.Requests
+	inFlight   *int
 	withProbes bool
 }
 
@@ -116,7 +117,10 @@ func (w *watch) readCount() (count requestCount, known bool) {
 
 func (w *watch) reportCount(at time.Time, count requestCount) {
 	c := &w.count
-	fact := evidence.RequestsCounted{Counter: count.counter, From: c.lastAt, Requests: count.Requests, WithProbes: count.withProbes}
+	fact := evidence.RequestsCounted{Counter: count.counter, From: c.lastAt, Requests: count.Requests, InFlight: count.inFlight, WithProbes: count.withProbes}
+	if c.told != nil {
+		fact.InFlight = c.told.inFlight // Micrometer's gauge may be off, and counts our own requests.
+	}
 	// A counter that fell was reset, and has gained all that it has.
 	if count.Total >= c.last.Total && count.Failed >= c.last.Failed {
 		fact.Total, fact.Failed, fact.Seconds = count.Total-c.last.Total, count.Failed-c.last.Failed, max(0, count.Seconds-c.last.Seconds)

@@ -61,6 +61,8 @@ func TestEachKindOfCounterIsRead(t *testing.T) {
 	}{
 		"opentelemetry": {`
 			broken line {
+			http_server_active_requests{http_request_method="GET"} 4
+			http_server_active_requests{http_request_method="PUT"} 2
 			http_server_request_duration_seconds_count{http_route="/orders",http_response_status_code="200"} 90
 			http_server_request_duration_seconds_sum{http_route="/orders",http_response_status_code="200"} 4.5
 			http_server_request_duration_seconds_count{http_route="/api/health",http_response_status_code="503"} 10
@@ -68,7 +70,7 @@ func TestEachKindOfCounterIsRead(t *testing.T) {
 			http_server_request_duration_seconds_count{http_route="/metrics",http_response_status_code="200"} 7
 			http_server_request_duration_seconds_count{http_route="/nan",http_response_status_code="500"} NaN
 			http_server_request_duration_seconds_count{http_response_status_code="404"} 3`,
-			evidence.RequestsCounted{Requests: evidence.Requests{Total: 100, Failed: 10, Seconds: 4.5}}},
+			evidence.RequestsCounted{Requests: evidence.Requests{Total: 100, Failed: 10, Seconds: 4.5}, InFlight: new(6)}},
 		"http_requests_total": {`
 			http_requests_total{status="2xx"} 90
 			http_requests_total{status="5xx"} 2
@@ -96,12 +98,14 @@ func TestActuatorsMeterIsReadLessTheProbes(t *testing.T) {
 		}
 		r.serve(map[string]page{
 			rootPath: {200, `{"status": "UP"}`}, path: meter(130), path + "?" + probes: meter(30), path + "?" + failed: meter(9), path + "?" + failed + "&" + probes: meter(4),
+			path + ".active": {200, `{"measurements": [{"statistic": "ACTIVE_TASKS", "value": 12}]}`},
 		})
 		r.wantCounts(true)
 		r.watch(bare)
 		r.pass(30 * time.Second)
 		require.NotEmpty(t, facts[evidence.RequestsCounted](r))
 		assert.Equal(t, evidence.Requests{Total: 100, Failed: 5}, facts[evidence.RequestsCounted](r)[0].Requests)
+		assert.Equal(t, new(12), facts[evidence.RequestsCounted](r)[0].InFlight)
 	})
 }
 

@@ -36,10 +36,14 @@ func isA[E error](err error) bool {
 	return is
 }
 
+func isTimeout(err error) bool {
+	network, _ := errors.AsType[net.Error](err)
+	return errors.Is(err, context.DeadlineExceeded) || network != nil && network.Timeout()
+}
+
 // classify says whose fault an error is. Its text goes no further, as it may hold a secret.
 func classify(err error) (evidence.Answer, evidence.Reason) {
 	dial, _ := errors.AsType[*net.OpError](err)
-	timeout, _ := errors.AsType[net.Error](err)
 	if refusal, is := errors.AsType[proxyRefusal](err); is {
 		return refusal.answer, refusal.reason
 	}
@@ -53,7 +57,7 @@ func classify(err error) (evidence.Answer, evidence.Reason) {
 			return blind, evidence.ReasonBlind
 		}
 		return silent, evidence.ReasonDNS
-	case errors.Is(err, context.DeadlineExceeded), timeout != nil && timeout.Timeout():
+	case isTimeout(err):
 		return silent, evidence.ReasonTimeout
 	case isAny(err, syscall.EHOSTUNREACH, syscall.ENETUNREACH, syscall.EHOSTDOWN):
 		return silent, evidence.ReasonNoRoute

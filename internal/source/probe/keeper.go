@@ -3,10 +3,8 @@ package probe
 import (
 	"bytes"
 	"context"
-	"errors"
 	"math/rand/v2"
 	"net/http"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -79,7 +77,7 @@ func (k *keeper) take(to origin) *connection {
 func (k *keeper) noteConnect(to origin, err error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if errors.Is(err, context.DeadlineExceeded) || errors.Is(err, os.ErrDeadlineExceeded) {
+	if isTimeout(err) {
 		k.unaccepting = to
 	} else if k.unaccepting == to {
 		k.unaccepting = origin{}

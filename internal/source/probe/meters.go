@@ -3,14 +3,9 @@ package probe
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
 	"net/http"
 	"regexp"
-	"slices"
 	"time"
-
-	"github.com/prometheus/common/expfmt"
-	"github.com/prometheus/common/model"
 
 	"github.com/availexporter/availexporter/internal/core/evidence"
 )
@@ -61,74 +56,46 @@ func (w *watch) inFlight() (int, bool) {
 	defer w.release(&w.count.busy)
 	d, timeout := &w.drain, min(w.client.pace.timeout, drainTimeout)
 	meter := w.fetch(activeMeter, "", timeout)
-	requests, known := activeTasks(meter)
+	requests := activeTasks(meter)
 	switch {
-	case known && d.countsUs == nil:
+	case requests != nil && d.countsUs == nil:
 		finished := w.fetch(finishedMeter, "", timeout)
 		if finished.Code == 0 {
 			return 0, false
 		}
 		d.countsUs = new(managementURI.Match(finished.Body))
-	case !known && meter.Code != 0:
+	case requests == nil && meter.Code != 0:
 		scrape := w.fetch("/prometheus", "includedNames="+meterNames, timeout)
-		if requests, known = activeSamples(scrape); known {
+		if requests = inFlightIn(scrape.Body); requests != nil {
 			d.countsUs = new(managementURI.Match(scrape.Body))
 		}
 	}
-	if known && *d.countsUs {
-		requests--
+	if requests == nil {
+		return 0, false
 	}
-	return max(requests, 0), known
+	if *d.countsUs {
+		*requests--
+	}
+	return max(*requests, 0), true
 }
 
 // meterNames has each name that some version of the Prometheus registry filters by.
-const meterNames = "http_server_requests_seconds,http_server_requests_seconds_count,http_server_requests_active_seconds," +
-	"http_server_requests_active_seconds_active_count"
+const meterNames = "http_server_requests_seconds,http_server_requests_seconds_count,http_server_requests_seconds_sum," +
+	"http_server_requests_active_seconds,http_server_requests_active_seconds_active_count"
 
 // managementURI finds our probes among the finished requests: where those are counted, so is the request for the meter.
 var managementURI = regexp.MustCompile(`/health/(\*\*|\{\*path\})"|/metrics/\{requiredMetricName\}"|/actuator/(health|prometheus)"`)
 
-// activeNames are those that the versions of Micrometer give the count of active requests.
-var activeNames = []model.LabelValue{
-	"http_server_requests_active_seconds_count", "http_server_requests_active_seconds_gcount", "http_server_requests_active_seconds_active_count",
-}
-
-func activeTasks(response Response) (int, bool) {
-	var meter struct {
-		Measurements []struct {
-			Statistic string
-			Value     float64
+// activeTasks is nil unless the response is the meter of active requests.
+func activeTasks(response Response) *int {
+	var m meter
+	if response.Code != http.StatusOK || json.Unmarshal(response.Body, &m) != nil {
+		return nil
+	}
+	for _, measured := range m.Measurements {
+		if measured.Statistic == "ACTIVE_TASKS" && plausible(measured.Value) {
+			return new(int(measured.Value))
 		}
 	}
-	if response.Code == http.StatusOK && json.Unmarshal(response.Body, &meter) == nil {
-		for _, m := range meter.Measurements {
-			if m.Statistic == "ACTIVE_TASKS" {
-				return count(m.Value)
-			}
-		}
-	}
-	return 0, false
-}
-
-func activeSamples(response Response) (int, bool) {
-	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(bytes.NewReader(response.Body))
-	if err != nil || response.Code != http.StatusOK {
-		return 0, false
-	}
-	samples, err := expfmt.ExtractSamples(&expfmt.DecodeOptions{}, slices.Collect(maps.Values(families))...)
-	samples = slices.DeleteFunc(samples, func(s *model.Sample) bool { return !slices.Contains(activeNames, s.Metric[model.MetricNameLabel]) })
-	var sum float64
-	for _, sample := range samples {
-		sum += float64(sample.Value)
-	}
-	requests, plausible := count(sum)
-	return requests, plausible && len(samples) > 0 && err == nil
-}
-
-func count(value float64) (int, bool) {
-	if value >= 0 && value < 1e9 {
-		return int(value), true
-	}
-	return 0, false
+	return nil
 }

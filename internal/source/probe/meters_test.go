@@ -1,7 +1,6 @@
 package probe
 
 import (
-	"net/http"
 	"strings"
 	"testing"
 
@@ -34,8 +33,6 @@ func TestActiveRequestsAreReadInEachOfMicrometersForms(t *testing.T) {
 `,
 	} {
 		body := strings.ReplaceAll(scrape, "@", "http_server_requests_active_seconds")
-		requests, known := activeSamples(Response{Code: http.StatusOK, Body: []byte(body)})
-		assert.True(t, known, name)
-		assert.Equal(t, 3, requests, name)
+		assert.Equal(t, new(3), inFlightIn([]byte(body)), name)
 	}
 }

@@ -11,7 +11,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"os"
 	"sync"
@@ -102,16 +101,13 @@ func (t *transport) reach(ctx context.Context, to origin, address string) (*conn
 	}
 	c := &connection{origin: to}
 	if proxy != nil {
-		if known, err := netip.ParseAddrPort(address); err == nil {
-			c.peer = known.Addr().String()
-		}
+		c.machine = machineAt(address)
 		return c, t.reachThrough(ctx, c, proxy, address)
 	}
 	if c.socket, err = t.DialContext(ctx, "tcp", address); err != nil {
 		return nil, err
 	}
-	c.stream = c.socket
-	c.peer, _, _ = net.SplitHostPort(c.socket.RemoteAddr().String())
+	c.stream, c.machine = c.socket, machineAt(c.socket.RemoteAddr().String())
 	return c, nil
 }
 

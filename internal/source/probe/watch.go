@@ -128,7 +128,10 @@ func (w *watch) learn(r *reading) {
 	}
 	w.spring = w.spring || r.spring
 	if r.doc != nil {
-		w.starter, w.count.told = r.timing.Starter, r.timing.Requests
+		w.starter, w.count.told = r.timing.Starter, nil
+		if r.timing.Requests != nil {
+			w.count.told = &requestCount{counter: "starter", Requests: *r.timing.Requests, inFlight: r.timing.InFlight}
+		}
 	}
 }
 

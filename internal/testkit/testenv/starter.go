@@ -3,7 +3,10 @@ package testenv
 import (
 	"os"
 	"slices"
+	"strings"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 // StarterCommand is SpringCommand with our Spring Boot starter on the class path.
@@ -20,4 +23,12 @@ func StarterCommand(t testing.TB, build SpringBuild, args ...string) []string {
 func LaunchWithStarter(t testing.TB, build SpringBuild, address string, args ...string) *Spring {
 	t.Helper()
 	return launch(t, StarterCommand, build, address, args)
+}
+
+// BootID shows the starter that a caller is on its machine.
+func BootID(t testing.TB) string {
+	t.Helper()
+	id, err := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	require.NoError(t, err)
+	return strings.TrimSpace(string(id))
 }

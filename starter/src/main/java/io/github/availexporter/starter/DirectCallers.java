@@ -1,29 +1,30 @@
 package io.github.availexporter.starter;
 
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /**
- * Tells callers on the private network from those for whom a balancer speaks. A balancer may add no header, but its clients
- * do not know the instance's own address.
+ * Tells callers on the private network from those for whom a proxy speaks. A proxy may add no header, but its clients
+ * cannot name the instance's machine: they know neither its private address nor its boot id.
  */
 final class DirectCallers {
-    /** The main port is shared unless Actuator has one of its own. */
-    enum Port { SHARED, MAIN, MANAGEMENT }
-
     /** One request. An address is null where it is not known. */
-    record Call(String from, String to, Port port, UnaryOperator<String> headers) {}
+    record Call(String from, String to, UnaryOperator<String> headers) {}
 
-    private static final String ADDRESS = "Availexporter-Address";
-    private static final List<String> PROXY_HEADERS = List.of("Forwarded", "X-Forwarded-For", "X-Real-IP", "Via");
+    static final String MACHINE = "Availexporter-Machine";
+
+    /** A server that heeds these gives us the addresses that its caller chose. */
+    private static final List<String> PROXY_HEADERS = List.of("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP", "Via");
     private static final Pattern PRIVATE_ADDRESS = Pattern.compile(
             "(127|10|192\\.168|169\\.254|172\\.(1[6-9]|2\\d|3[01])|100\\.(6[4-9]|[7-9]\\d|1[01]\\d|12[0-7]))\\.[\\d.]+"
                     + "|\\[?((f[cd]\\p{XDigit}{2}|fe80):.*|(0:0:0:0:0:0:0|:):1(%.*|])?)");
@@ -34,41 +35,40 @@ final class DirectCallers {
 
     private final Map<String, Long> guessedAt = new ConcurrentHashMap<>();
     private final LongSupplier nanoTime;
+    private final String bootId;
 
-    DirectCallers(LongSupplier nanoTime) {
+    DirectCallers(LongSupplier nanoTime, String bootId) {
         this.nanoTime = nanoTime;
+        this.bootId = bootId;
+    }
+
+    /** Returns Linux's random id, which every process and container on the machine can read. It is empty elsewhere. */
+    static String readBootId() {
+        try {
+            return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip();
+        } catch (IOException notLinux) {
+            return "";
+        }
     }
 
     boolean includes(Call call) {
-        boolean mayBeDirect = call.from() != null && PRIVATE_ADDRESS.matcher(call.from()).matches()
+        String named = call.headers().apply(MACHINE);
+        boolean mayBeDirect = named != null && !named.isEmpty() && call.from() != null && PRIVATE_ADDRESS.matcher(call.from()).matches()
                 && PROXY_HEADERS.stream().allMatch(name -> call.headers().apply(name) == null);
-        if (!mayBeDirect || call.port() == Port.MANAGEMENT) {
-            return mayBeDirect;
+        return mayBeDirect && (named.equals(bootId) || knowsTheAddress(call, parse(named)));
+    }
+
+    /** Anybody knows the loopback address, so that proves nothing. */
+    private boolean knowsTheAddress(Call call, InetAddress named) {
+        if (named == null || named.isLoopbackAddress()) {
+            return false;
         }
-        InetAddress own = parse(call.to());
-        return own != null && (own.isLoopbackAddress() ? call.port() == Port.SHARED && isLocal(call) : knowsTheAddress(call, own));
-    }
-
-    /** Anybody knows the loopback address, so a proxy on the same machine can be told only by the name that it passes on. */
-    private static boolean isLocal(Call call) {
-        String host = Objects.requireNonNullElse(call.headers().apply("Host"), "").replaceFirst(":\\d+$", "");
-        return isLoopback(call.from()) && (host.equals("localhost") || isLoopback(host) || isLoopback(call.headers().apply(ADDRESS)));
-    }
-
-    /** The Host header is no proof, since a proxy may write the instance's address there. */
-    private boolean knowsTheAddress(Call call, InetAddress own) {
-        InetAddress named = parse(call.headers().apply(ADDRESS));
         long now = nanoTime.getAsLong();
         guessedAt.values().removeIf(at -> now - at > PAUSE);
-        if (named != null && !named.equals(own)) {
+        if (!named.equals(parse(call.to()))) {
             guessedAt.put(call.from(), now);
         }
-        return named != null && !guessedAt.containsKey(call.from());
-    }
-
-    private static boolean isLoopback(String address) {
-        InetAddress parsed = parse(address);
-        return parsed != null && parsed.isLoopbackAddress();
+        return !guessedAt.containsKey(call.from());
     }
 
     /** Returns null for a name, which InetAddress would look up. */

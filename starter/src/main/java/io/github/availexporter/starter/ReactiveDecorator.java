@@ -56,9 +56,9 @@ final class ReactiveDecorator implements HttpHandlerDecoratorFactory, AopInfrast
     }
 
     private void addTiming(Requests.Kind kind, ServerHttpRequest request, ServerHttpResponse response) {
-        var own = request.getLocalAddress();
-        int port = own == null ? 0 : own.getPort();
-        if (timing.isFor(addressOf(request.getRemoteAddress()), addressOf(own), port, name -> request.getHeaders().getFirst(name))) {
+        var call = new DirectCallers.Call(addressOf(request.getRemoteAddress()), addressOf(request.getLocalAddress()),
+                name -> request.getHeaders().getFirst(name));
+        if (timing.isFor(call)) {
             var header = timing.begin(kind);
             response.beforeCommit(() -> Mono.fromRunnable(() -> guard.run(() -> {
                 header.write(statusOf(response), (name, value) -> response.getHeaders().add(name, value));

@@ -81,13 +81,6 @@ final class Requests {
         return paths.additional().contains(path) ? Kind.HEALTH_PART : Kind.WORK;
     }
 
-    DirectCallers.Port kindOfPort(int port) {
-        if (managementPort() == SHARED) {
-            return DirectCallers.Port.SHARED;
-        }
-        return port == managementPort() ? DirectCallers.Port.MANAGEMENT : DirectCallers.Port.MAIN;
-    }
-
     /** It is known only once the servers have started, and is too slow to look up for each request. */
     private int managementPort() {
         if (managementPort == null) {
@@ -134,11 +127,12 @@ final class Requests {
         return onManagementPort.sum() > 0;
     }
 
-    /** The parameters of Server-Timing that count the requests which have ended; empty before the first. */
+    /** The parameters of Server-Timing that count the requests; empty before the first. */
     String counts() {
         long failures = failed.sum();
         long total = failures + served.sum();
-        return total == 0 ? "" : ";requests=" + total + ";failed=" + failures + ";micros=" + micros.sum();
+        long active = inFlight();
+        return total + active == 0 ? "" : ";requests=" + total + ";failed=" + failures + ";micros=" + micros.sum() + ";in_flight=" + active;
     }
 
     /** A sum taken while requests come and go can see an end without its beginning. */

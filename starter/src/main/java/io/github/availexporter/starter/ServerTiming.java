@@ -5,7 +5,6 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.function.BiConsumer;
-import java.util.function.UnaryOperator;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 
@@ -25,7 +24,7 @@ final class ServerTiming {
     private final Shutdown shutdown;
     private final Requests requests;
     private final Audience audience;
-    private final DirectCallers directCallers = new DirectCallers(System::nanoTime);
+    private final DirectCallers directCallers;
 
     ServerTiming(Environment settings, IndicatorObserver observer, AvailabilityListener availability, Shutdown shutdown,
             Requests requests, Guard guard) {
@@ -34,11 +33,11 @@ final class ServerTiming {
         this.availability = availability;
         this.shutdown = shutdown;
         audience = guard.get(() -> Audience.of(Binder.get(settings)), Audience.NOBODY);
+        directCallers = new DirectCallers(System::nanoTime, guard.get(DirectCallers::readBootId, ""));
     }
 
-    boolean isFor(String from, String to, int port, UnaryOperator<String> headers) {
-        return audience == Audience.EVERYBODY || audience == Audience.DIRECT_CALLERS
-                && directCallers.includes(new DirectCallers.Call(from, to, requests.kindOfPort(port), headers));
+    boolean isFor(DirectCallers.Call call) {
+        return audience == Audience.EVERYBODY || audience == Audience.DIRECT_CALLERS && directCallers.includes(call);
     }
 
     /** Called as a health request arrives. With no view of the indicators there is no header, so that the exporter times them itself. */

@@ -54,7 +54,7 @@ final class ServletFilter implements Filter, Ordered, AopInfrastructureBean {
             return timed(kind, wrapper.getRequest(), response);
         }
         var http = (HttpServletRequest) request;
-        return timing.isFor(http.getRemoteAddr(), http.getLocalAddr(), http.getLocalPort(), http::getHeader)
+        return timing.isFor(new DirectCallers.Call(http.getRemoteAddr(), http.getLocalAddr(), http::getHeader))
                 ? new TimedResponse((HttpServletResponse) response, timing.begin(kind)) : null;
     }
 

@@ -1,8 +1,8 @@
 package io.github.availexporter.starter;
 
+import static io.github.availexporter.starter.DirectCallers.MACHINE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.availexporter.starter.DirectCallers.Port;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -11,11 +11,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class DirectCallersTest {
+    private static final String BOOT_ID = "5d0c1b7e-3f52-4a86-9c41-0e7b2a6d8f13";
+
     private final AtomicLong clock = new AtomicLong();
-    private final DirectCallers callers = new DirectCallers(clock::get);
+    private final DirectCallers callers = new DirectCallers(clock::get, BOOT_ID);
 
     private boolean includes(String from, String to, Map<String, String> headers) {
-        return callers.includes(new DirectCallers.Call(from, to, Port.SHARED, headers::get));
+        return callers.includes(new DirectCallers.Call(from, to, headers::get));
     }
 
     @ParameterizedTest
@@ -25,7 +27,7 @@ class DirectCallersTest {
         "172.32.0.1, false", "100.128.0.1, false", "192.0.2.1, false", "2001:db8:0:0:0:0:0:1, false", "10.example.com, false", ", false",
     })
     void knowsAPrivateAddress(String from, boolean included) {
-        assertThat(callers.includes(new DirectCallers.Call(from, "10.1.2.3", Port.MANAGEMENT, name -> null))).isEqualTo(included);
+        assertThat(includes(from, "10.1.2.3", Map.of(MACHINE, "10.1.2.3"))).isEqualTo(included);
     }
 
     @ParameterizedTest
@@ -33,32 +35,36 @@ class DirectCallersTest {
         "10.1.2.3, 10.1.2.3, true", "fd00:0:0:0:0:0:0:7%eth0, fd00::7, true",
         "10.1.2.3, 10.1.2.4, false", "10.1.2.3, 127.0.0.1, false", "10.1.2.3, 10.1.2.300, false", "10.1.2.3, :::, false",
         "10.1.2.3, shop.example, false", ", 10.1.2.3, false",
+        "127.0.0.1, 127.0.0.1, false", "::1, ::1, false", "127.0.0.1, " + BOOT_ID + ", true", "172.17.0.2, " + BOOT_ID + ", true",
     })
-    void wantsTheInstancesOwnAddress(String to, String named, boolean included) {
-        assertThat(includes("10.0.0.1", to, Map.of("Availexporter-Address", named))).isEqualTo(included);
+    void wantsTheMachinesPrivateAddressOrItsBootId(String to, String named, boolean included) {
+        assertThat(includes("127.0.0.1", to, Map.of(MACHINE, named))).isEqualTo(included);
+    }
+
+    @Test
+    void takesNoEmptyNameForAMissingBootId() {
+        var call = new DirectCallers.Call("127.0.0.1", "127.0.0.1", Map.of(MACHINE, "")::get);
+        assertThat(new DirectCallers(clock::get, "").includes(call)).isFalse();
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "127.0.0.1, localhost:8080, SHARED, true", "::1, [::1]:8080, SHARED, true", "127.0.0.1, shop.example, SHARED, false",
-        "127.0.0.1, localhost:8080, MAIN, false", "10.0.0.1, localhost:8080, SHARED, false",
-    })
-    void answersOnLoopbackUnlessActuatorHasItsOwnPort(String from, String host, Port port, boolean included) {
-        assertThat(callers.includes(new DirectCallers.Call(from, "127.0.0.1", port, Map.of("Host", host)::get))).isEqualTo(included);
+    @CsvSource({"Host, 10.1.2.3:8080", "Host, localhost", "X-Forwarded-Host, 10.1.2.3"})
+    void takesAHostNeitherForProofNorForAGuess(String header, String host) {
+        assertThat(includes("10.0.0.1", "10.1.2.3", Map.of(header, host, "User-Agent", "availexporter/1.0.0"))).isFalse();
+        assertThat(includes("10.0.0.1", "10.1.2.3", Map.of(MACHINE, "10.1.2.3"))).isTrue();
     }
 
-    @ParameterizedTest
-    @CsvSource({"10.1.2.3:8080", "10.9.9.9:8080", "localhost"})
-    void takesAHostNeitherForProofNorForAGuess(String host) {
-        assertThat(includes("10.0.0.1", "10.1.2.3", Map.of("Host", host, "User-Agent", "availexporter/1.0.0"))).isFalse();
-        assertThat(includes("10.0.0.1", "10.1.2.3", Map.of("Availexporter-Address", "10.1.2.3"))).isTrue();
+    @Test
+    void distrustsAnAddressThatTheCallerMayHaveSet() {
+        assertThat(includes("10.0.0.1", "10.9.9.9", Map.of("X-Forwarded-Host", "10.9.9.9", MACHINE, "10.9.9.9"))).isFalse();
     }
 
     @Test
     void shutsOutOnlyTheCallerThatGuesses() {
-        var right = Map.of("Host", "orders-1.example:8080", "Availexporter-Address", "10.1.2.3");
-        assertThat(includes("10.0.0.1", "10.1.2.3", Map.of("Availexporter-Address", "10.1.2.2"))).isFalse();
+        var right = Map.of(MACHINE, "10.1.2.3");
+        assertThat(includes("10.0.0.1", "10.1.2.3", Map.of(MACHINE, "10.1.2.2"))).isFalse();
         assertThat(includes("10.0.0.1", "10.1.2.3", right)).isFalse();
+        assertThat(includes("10.0.0.1", "10.1.2.3", Map.of(MACHINE, BOOT_ID))).isTrue();
         assertThat(includes("10.0.0.2", "10.1.2.3", right)).isTrue();
         clock.addAndGet(Duration.ofSeconds(61).toNanos());
         assertThat(includes("10.0.0.1", "10.1.2.3", right)).isTrue();

@@ -58,7 +58,14 @@ class ServerTimingTest {
         for (String path : new String[] {"/quick", "/throws", "/slow", "/no-such-path", HEALTH}) {
             service.get(path);
         }
-        Service.until(() -> timing(service.get(HEALTH)).matches("availexporter-starter;requests=3;failed=2;micros=\\d+, .*"));
+        Service.until(() -> timing(service.get(HEALTH)).matches("availexporter-starter;requests=3;failed=2;micros=\\d+;in_flight=0, .*"));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SERVLET", "REACTIVE"})
+    void countsARequestThatHangs(WebApplicationType stack) {
+        service.start(stack, beans -> {}).request("server", "/slow");
+        Service.until(() -> timing(service.get(HEALTH)).startsWith("availexporter-starter;requests=0;failed=0;micros=0;in_flight=1, "));
     }
 
     @ParameterizedTest
@@ -154,7 +161,7 @@ class ServerTimingTest {
                 "server.forward-headers-strategy=framework");
         assertThat(timing(service.request("management", HEALTH).join())).contains("ping");
         assertThat(timing(service.request("management", HEALTH, "X-Forwarded-For", "10.0.0.1").join())).isEmpty();
-        assertThat(timing(service.get(HEALTH))).isEmpty();
+        assertThat(timing(service.request("management", HEALTH, DirectCallers.MACHINE, "127.0.0.1").join())).isEmpty();
     }
 
     @Test

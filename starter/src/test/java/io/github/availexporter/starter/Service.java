@@ -116,9 +116,10 @@ final class Service implements AutoCloseable {
     }
 
     CompletableFuture<HttpResponse<String>> request(String portName, String path, String... header) {
-        var request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port(portName) + path)).timeout(Duration.ofMinutes(1));
+        var request = HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port(portName) + path)).timeout(Duration.ofMinutes(1))
+                .header(DirectCallers.MACHINE, DirectCallers.readBootId());
         if (header.length > 0) {
-            request.headers(header);
+            request.setHeader(header[0], header[1]);
         }
         return CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString());
     }
