@@ -31,6 +31,8 @@ type history struct {
 	// These are worked out when first asked for.
 	balancerView func() *view
 	ownCounts    func() *ownCounts
+	hangs        func() hangs
+	speed        func() speed
 	firstStop    func() time.Time
 }
 
@@ -43,6 +45,7 @@ func readHistory(now time.Time, w *record.Workload, d *record.Deploy, earlier []
 	}
 	h.earlier = earlier
 	h.balancerView, h.ownCounts, h.firstStop = once(h.readBalancer), once(h.readOwnCounts), once(h.findFirstStop)
+	h.hangs, h.speed = once(h.readHangs), once(h.readSpeed)
 	h.rejected, h.tracksVersion = h.rejectedTries(), h.healthTracksVersion()
 	restarted := func(r *record.Run) bool {
 		return r.Origin == record.Restarted && r.StartedAt.Before(d.From) && record.Within(WatchTime, r.StartedAt, d.From)

@@ -98,7 +98,7 @@ func (h *history) judgeNew(d *Deploy, p *part) listed {
 	} else if name := h.indicatorStillDown(p); name != "" {
 		find(IndicatorDown, stillDown(name))
 	}
-	i.findings = h.judgeOwnCount(p.Target, h.ownCounts().new[p.Instance], i.findings)
+	i.findings = h.judgeHangs(p, h.judgeOwnCount(p.Target, h.ownCounts().new[p.Instance], i.findings))
 	if i.BecameReady {
 		d.BecameReady++
 		i.findings = h.judgeBuild(d, p, i.findings)

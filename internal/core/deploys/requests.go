@@ -24,7 +24,7 @@ const (
 
 // RequestCounts says what a deploy's clients got: while instances were replaced and, if failures went on, after that.
 type RequestCounts struct {
-	// Source names the counter. Own is set if that is the service's, which cannot show what hangs or never reached it.
+	// Source names the counter. Own is set if that is the service's, which cannot show what never reached it.
 	Source         string `json:"source"`
 	Own            bool   `json:"own,omitempty"`
 	Total          int64  `json:"total"`
@@ -33,6 +33,9 @@ type RequestCounts struct {
 	// WatchedTotal and WatchedFailed are those that came after these, in the watch. The first is nil until that has been counted.
 	WatchedTotal  *int64 `json:"watched_total,omitempty"`
 	WatchedFailed int64  `json:"watched_failed,omitempty"`
+	// Hanging have not ended, and are in none of the counts above. InFlightBefore is what they are compared with; nil if they cannot be seen.
+	Hanging        int64 `json:"hanging,omitempty"`
+	InFlightBefore *int  `json:"in_flight_before,omitempty"`
 	// CauseInDoubt is set if nothing tells whether the new version failed them, or else the stop before it or a dependency.
 	CauseInDoubt bool `json:"cause_in_doubt,omitempty"`
 	// The means are zero where requests are not timed. That after the deploy is of the last minute watched.
@@ -40,11 +43,11 @@ type RequestCounts struct {
 	MeanSecondsAfter  float64 `json:"mean_seconds_after,omitempty"`
 }
 
-// LostRequests counts the failures beyond those expected, if a finding holds them against the deploy.
+// LostRequests counts those that hang and the failures beyond those expected, if a finding holds them against the deploy.
 func (d *Deploy) LostRequests() (lost int64, why *Finding) {
 	for _, kind := range []FindingKind{Errors, RequestsLost} {
 		if n := slices.IndexFunc(d.Findings, func(f Finding) bool { return f.Kind == kind }); n >= 0 && d.Requests != nil {
-			return max(d.Requests.Failed-d.Requests.ExpectedFailed, 1), &d.Findings[n]
+			return max(max(d.Requests.Failed-d.Requests.ExpectedFailed, 0)+d.Requests.Hanging, 1), &d.Findings[n]
 		}
 	}
 	return 0, nil
@@ -77,7 +80,7 @@ func (h *history) awaitsRequests() bool {
 	if !h.Closes.IsZero() {
 		return false
 	}
-	if h.speed().inDoubt {
+	if h.speed().inDoubt || h.hangs().inDoubt {
 		return true
 	}
 	if v := h.balancerView(); v != nil && t.Current(h.now) {
@@ -89,22 +92,14 @@ func (h *history) awaitsRequests() bool {
 	own := h.ownCounts()
 	usual, _ := h.usualFailures(own.old)
 	_, allInDoubt := usual.lastingFailures(own.allNew)
+	_, trustInDoubt := h.failuresOnTrust(own.allNew)
 	for _, p := range h.parts {
 		_, inDoubt := usual.lastingFailures(own.new[p.Instance])
-		if p.isNew() && p.Traffic.Current(h.now) && (inDoubt || allInDoubt || waited < ownWait && p.Traffic.Through.Before(due.Add(-time.Second))) {
+		if p.isNew() && p.Traffic.Current(h.now) && (inDoubt || allInDoubt || trustInDoubt || waited < ownWait && p.Traffic.Through.Before(due.Add(-time.Second))) {
 			return true
 		}
 	}
 	return false
-}
-
-// judgeOwnCount compares the counts of new instances with the old version's.
-func (h *history) judgeOwnCount(who string, counts record.Counts, all findings) findings {
-	usual, _ := h.usualFailures(h.ownCounts().old)
-	if failing, _ := usual.lastingFailures(counts); failing != nil {
-		all = h.addErrors(all, newVersionFails(who, failing.Sum().Requests, usual.Requests))
-	}
-	return all
 }
 
 // failuresAfter is lastingFailures for the time after the instances were replaced.
@@ -148,7 +143,7 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 		n++
 	}
 	inDoubt := false
-	if replacing := v.held[:n]; !v.before.explains(replacing.Sum()) || v == balancer && h.followsStops(v, replacing) {
+	if replacing := v.held[:n]; h.lostInReplacing(v, replacing) {
 		var causes findings
 		if n := slices.IndexFunc(all, func(f Finding) bool { return f.Kind == Errors }); n >= 0 {
 			causes = causes.add(RequestsLost, all[n].Version, v.failedBeyondExpected(replacing)+whileReplaced)
@@ -165,7 +160,7 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 	}
 	counted := v.counts[:n]
 	sum, held := counted.Sum(), v.held[:n].Sum()
-	if d.addOutage(h.workload.FailingTime(h.From, record.Earliest(sum.Until, h.until), h.now)); sum.Total == 0 {
+	if d.addOutage(h.workload.FailingTime(h.From, record.Earliest(sum.Until, h.until), h.now)); sum.Total == 0 && h.hangs().on == nil {
 		return all
 	}
 	if v != balancer {
@@ -182,9 +177,10 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 	if h.rejectedFor(Errors) != nil && all.has(Errors) {
 		d.Requests.ExpectedFailed = int64(math.Round(usual.expected(sum.Requests)))
 	}
-	if v != balancer && !all.has(NotSeen) && own.requestsCeased() {
+	if v != balancer && !all.has(NotSeen) && !all.has(Errors) && own.requestsCeased() {
 		all = all.add(NotSeen, "", "the instances have ended no request since the deploy, so either none reaches them or they hang")
 	}
+	h.countHangs(d.Requests)
 	d.Requests.CauseInDoubt = inDoubt || all.has(Errors) && h.failedOnlyLater(v)
 	return h.judgeSpeed(d.Requests, all)
 }
@@ -217,10 +213,16 @@ func (h *history) apartFromStops(counts record.Counts) evidence.Requests {
 	}).Sum().Requests
 }
 
+// lostInReplacing reports failures that the time before does not explain, or only by a burst that they do not look like.
+func (h *history) lostInReplacing(v *view, counts record.Counts) bool {
+	sum := counts.Sum()
+	return !v.before.explains(sum) || v.before.beyondChance(sum.Requests) && (v == h.balancerView() && h.followsStops(v, counts) || h.failsAloneAtStart(v.before))
+}
+
 // followsStops reports failures that came with each of the deploy's stops and at no other time, and that only a single burst would excuse.
 func (h *history) followsStops(v *view, counts record.Counts) bool {
 	sum := counts.Sum()
-	if !v.before.beyondChance(sum.Requests) || v.before.beyondChance(h.apartFromStops(counts)) || v.before.burstsRecur() {
+	if v.before.beyondChance(h.apartFromStops(counts)) || v.before.burstsRecur() {
 		return false
 	}
 	// Those that the instances answered themselves were not lost to a stop.

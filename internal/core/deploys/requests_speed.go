@@ -25,8 +25,8 @@ type speed struct {
 	slower, inDoubt bool
 }
 
-// speed goes by the balancer if that times requests. It is zero if nothing does.
-func (h *history) speed() (s speed) {
+// readSpeed goes by the balancer if that times requests. It is zero if nothing does.
+func (h *history) readSpeed() (s speed) {
 	before, counts := h.ownCounts().old.Requests, h.ownCounts().allNew
 	if v := h.balancerView(); v != nil && v.before.Seconds > 0 {
 		before, counts = v.before.Requests, v.held

@@ -325,6 +325,87 @@ func TestAnOldIncidentInAProcessesLifeExcusesNothing(t *testing.T) {
 	}
 }
 
+func pastIncident(s *shop) {
+	for _, p := range s.processes {
+		p.unread = p.unread.Plus(evidence.Requests{Total: p.unread.Total / 3, Failed: p.unread.Total / 3})
+	}
+}
+
+func TestErrorsThatOnlyAProcessesWholeLifeExcusesAreNoPass(t *testing.T) {
+	for _, rate := range []float64{2, 5, 20} {
+		for _, broken := range []float64{0, 0.1, 0.25} {
+			s := newShop(t, 29, noBalancer, func(s *shop) { s.rate = rate })
+			pastIncident(s)
+			s.next.broken = broken
+			s.release("2")
+			s.wait(2 * time.Minute)
+			assert.Equal(t, broken == 0, s.verdict().Result == deploys.Clean, "%g of %g a second: %s", broken, rate, s.verdict().Findings)
+		}
+	}
+	s := newShop(t, 29, noBalancer, func(s *shop) { s.usual = steady(0.2) })
+	s.release("2")
+	s.wait(2 * time.Minute)
+	assert.Equal(t, "clean", says(s.verdict()), "the old version failed as many to its end")
+}
+
+func TestAColdStartShowsAboveErrorsAllDay(t *testing.T) {
+	s := newShop(t, 30, noBalancer, func(s *shop) { s.usual = steady(0.02) })
+	s.next.cold = 4 * time.Second
+	s.release("2")
+	s.wait(time.Minute)
+	assert.Equal(t, "troubled new:requests_lost", says(s.verdict()))
+}
+
+func gauged(s *shop) { s.gauged = true }
+
+func TestRequestsThatHangAreLost(t *testing.T) {
+	for name, c := range map[string]struct {
+		rate, hangs float64
+		set         func(*shop)
+	}{
+		"some":            {20, 0.1, noBalancer},
+		"all":             {20, 1, noBalancer},
+		"few":             {1, 0.1, noBalancer},
+		"with a balancer": {20, 0.1, func(*shop) {}},
+		"among streams":   {20, 0.3, func(s *shop) { s.streams = 50 }},
+	} {
+		s := newShop(t, 31, gauged, c.set, func(s *shop) { s.rate = c.rate })
+		s.next.hangs = c.hangs
+		for _, version := range []string{"2", "3"} {
+			s.release(version)
+			s.wait(2 * time.Minute)
+			d := s.verdict()
+			require.Equal(t, "troubled new:errors", says(d), "%s, version %s", name, version)
+			assert.Contains(t, d.Findings[0].Text, "hanging on orders-")
+			lost, _ := d.LostRequests()
+			assert.InEpsilon(t, s.processes["orders-1"].hung+s.processes["orders-2"].hung, lost, 0.45, name)
+		}
+		s.next.hangs = 0
+		s.release("1")
+		s.wait(2 * time.Minute)
+		assert.Equal(t, "clean", says(s.verdict()), name)
+		assert.Contains(t, says(s.snapshot().Deploys[1]), "new:errors", name)
+	}
+}
+
+func TestStreamsAndSlowRequestsDoNotHang(t *testing.T) {
+	for want, set := range map[string]func(*shop){"clean": func(s *shop) { s.streams = 400 }, "troubled new:slower": func(s *shop) { s.next.slowBy = 5 }} {
+		s := newShop(t, 32, gauged, noBalancer, set)
+		s.release("2")
+		s.wait(3 * time.Minute)
+		assert.Equal(t, want, says(s.verdict()))
+	}
+}
+
+func TestRequestsInFlightWithNothingToCompareAreNoPass(t *testing.T) {
+	s := newShop(t, 33, noBalancer)
+	s.next.hangs = 0.1
+	s.release("2")
+	s.gauged = true
+	s.wait(2 * time.Minute)
+	assert.Equal(t, "unknown :not_seen", says(s.verdict()))
+}
+
 func TestFewFailuresThatGoOn(t *testing.T) {
 	burst := func(s *shop) {
 		span := record.Span{From: s.now.Add(-5 * time.Minute), Until: s.now.Add(-255 * time.Second)}
@@ -363,7 +444,7 @@ func TestFewFailuresThatGoOn(t *testing.T) {
 
 func TestAQuietVersionThatEndsNoRequest(t *testing.T) {
 	s := newShop(t, 28, noBalancer, func(s *shop) { s.rate = 1 })
-	s.next.hangs = true
+	s.next.hangs = 1
 	s.release("2")
 	s.wait(2 * time.Minute)
 	assert.Equal(t, "unknown :not_seen", says(s.verdict()))

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/availexporter/availexporter/internal/core/evidence"
 	"github.com/availexporter/availexporter/internal/core/record"
 )
 
@@ -97,53 +96,4 @@ func (h *history) markRestarts(before record.Counts) record.Counts {
 		}
 	}
 	return before
-}
-
-// ownCounts are what the instances counted themselves.
-type ownCounts struct {
-	// view is nil unless a new instance has counted.
-	*view
-	// old is the old version's before the deploy, or during it if that was clearly worse.
-	old background
-	// oldServing is what the old version counted in the deploy, before it was asked to stop.
-	oldServing evidence.Requests
-	// new holds each new instance's counts, and allNew their sum.
-	new    map[*record.Instance]record.Counts
-	allNew record.Counts
-	// each holds the counts that the view adds up, which tell better when a request failed.
-	each record.Counts
-}
-
-func (h *history) readOwnCounts() *ownCounts {
-	var before, during, allNew record.Counts
-	own, counter := &ownCounts{new: map[*record.Instance]record.Counts{}}, ""
-	for _, p := range h.parts {
-		if p.Traffic == nil {
-			continue
-		}
-		for _, c := range p.Traffic.Counts {
-			switch r := p.RunAt(c.Until); {
-			case c.Until.After(h.until):
-			case slices.Contains(p.new, r):
-				own.each = append(own.each, record.Count{Span: record.Span{From: record.Latest(c.From, r.StartedAt), Until: c.Until}, Requests: c.Requests})
-				own.new[p.Instance], allNew, counter = append(own.new[p.Instance], c), append(allNew, c), p.Traffic.Counter
-			case r != p.RunAt(h.Opens):
-			case c.From.Before(h.Opens):
-				before = append(before, c)
-			default:
-				if during, own.each = append(during, c), append(own.each, c); r.End == nil || c.Until.Before(r.End.Start()) {
-					own.oldServing = own.oldServing.Plus(c.Requests)
-				}
-			}
-		}
-	}
-	lifetime := before.Sum().Requests
-	own.old = background{Requests: withoutPastTrouble(lifetime, own.oldServing), counts: record.Counts{{Span: record.Span{Until: h.Opens}, Requests: lifetime}}}
-	if counter != "" {
-		own.view, own.allNew = h.viewOf(counter, own.old, record.Combine(allNew, during)), record.Combine(allNew)
-	}
-	if meanwhile := during.Sum().Requests; meanwhile.Total >= record.LeastRequests && own.old.isBurst(record.Count{Requests: meanwhile}) {
-		own.old.Total, own.old.Failed, own.old.Seconds = meanwhile.Total, meanwhile.Failed, own.old.Mean()*float64(meanwhile.Total)
-	}
-	return own
 }

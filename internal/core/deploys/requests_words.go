@@ -75,10 +75,16 @@ func (r *RequestCounts) String() string {
 	if r.ExpectedFailed > 0 {
 		words += fmt.Sprintf(" (%d expected)", r.ExpectedFailed)
 	}
-	if r.Own {
-		words += ", by the service's own count, which misses those that hang or never reached it"
-	} else {
+	if r.Hanging > 0 {
+		words += fmt.Sprintf(" and %d more hang", r.Hanging)
+	}
+	switch {
+	case !r.Own:
 		words += ", by " + r.Source
+	case r.InFlightBefore != nil:
+		words += ", by the service's own count, which misses those that never reached it"
+	default:
+		words += ", by the service's own count, which misses those that hang or never reached it"
 	}
 	switch {
 	case r.WatchedTotal == nil:
@@ -93,10 +99,18 @@ func (r *RequestCounts) String() string {
 	return words
 }
 
-func newVersionFails(target string, now, before evidence.Requests) string {
+// yardstick names the version that the new one's errors are compared with.
+func (h *history) yardstick() string {
+	if h.rejectedFor(Errors) != nil {
+		return "the last sound one"
+	}
+	return "the old"
+}
+
+func (h *history) newVersionFails(target string, now, before evidence.Requests) string {
 	text := fmt.Sprintf("the new version answers 5xx to %s of requests on %s", percent(now), target)
 	if before.Total > 0 {
-		text += "; the old did to " + percent(before)
+		text += "; " + h.yardstick() + " did to " + percent(before)
 	}
 	return text
 }

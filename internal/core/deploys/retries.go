@@ -1,6 +1,7 @@
 package deploys
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/availexporter/availexporter/internal/core/evidence"
@@ -58,6 +59,14 @@ func (h *history) usualFailures(before background) (usual background, retried bo
 	return before, false
 }
 
+// usualInFlight is the same for how many requests an instance has in flight.
+func (h *history) usualInFlight(before *int) *int {
+	if d := h.rejectedFor(Errors); d != nil && d.Requests != nil {
+		return cmp.Or(d.Requests.InFlightBefore, before)
+	}
+	return before
+}
+
 // usualTime is the same for how long requests take.
 func (h *history) usualTime(before evidence.Requests) evidence.Requests {
 	if d := h.rejectedFor(Slower); d != nil && d.Requests != nil {
@@ -78,7 +87,7 @@ func (h *history) judgeKept(p *part) (all findings) {
 	if usual, retried := h.usualFailures(background{}); retried && p.Traffic != nil {
 		counts := p.Traffic.Counts.Since(h.From).Where(func(c record.Count) bool { return !c.From.Before(h.Opens) && !c.Until.After(h.until) })
 		if failing, _ := usual.lastingFailures(counts); failing != nil {
-			all = h.addErrors(all, newVersionFails(p.Target, failing.Sum().Requests, usual.Requests))
+			all = h.addErrors(all, h.newVersionFails(p.Target, failing.Sum().Requests, usual.Requests))
 		}
 	}
 	return all

@@ -25,6 +25,9 @@ type shop struct {
 	latency float64
 	// balanced and counting say who counts. While blind, the balancer's counts are lost.
 	balanced, counting, blind bool
+	// gauged is set if instances say how many requests are in flight, and streams is how many stay open on them all.
+	gauged  bool
+	streams int64
 	// lose is how many the balancer fails in the next second, and refusing the share that it fails for want of a server.
 	lose     int64
 	refusing float64
@@ -40,11 +43,14 @@ type shop struct {
 
 type process struct {
 	broken, slowBy float64
-	hangs          bool
+	// hangs is the share of its requests that never end, and hung counts them.
+	hangs float64
+	hung  int64
 	// cold is for how long it fails every request at first.
 	cold      time.Duration
 	startedAt time.Time
 	served    int64
+	latency   float64
 	unread    evidence.Requests
 	readAt    time.Time
 }
@@ -90,10 +96,13 @@ func (s *shop) serve(at time.Time, length time.Duration) {
 	s.lose, s.failed, s.unscraped = 0, s.failed+refused, s.unscraped.Plus(evidence.Requests{Total: refused, Failed: refused})
 	for _, name := range machines {
 		p := s.processes[name]
-		if p == nil || p.hangs {
+		if p == nil {
 			continue
 		}
 		its, share := sent*(1-s.refusing)/float64(len(s.processes)), max(p.broken, s.usual(at))
+		if p.hangs > 0 {
+			p.hung, its = p.hung+s.poisson(its*p.hangs), its*(1-p.hangs)
+		}
 		if at.Sub(p.startedAt) <= p.cold && p.cold > 0 {
 			share = 1
 		}
@@ -101,7 +110,8 @@ func (s *shop) serve(at time.Time, length time.Duration) {
 		r.Total = r.Failed + s.poisson(its*(1-share))
 		// A JVM is five times slower at first, and its first requests load classes.
 		cold := 1 + 4*math.Exp(-at.Sub(p.startedAt).Seconds()/20)
-		r.Seconds = float64(r.Total)*(s.latency*cold+p.slowBy)*(0.5+s.random.Float64()) + 1.5*math.Log(float64(p.served+r.Total+1)/float64(p.served+1))
+		p.latency = s.latency*cold + p.slowBy
+		r.Seconds = float64(r.Total)*p.latency*(0.5+s.random.Float64()) + 1.5*math.Log(float64(p.served+r.Total+1)/float64(p.served+1))
 		p.served, p.unread, s.unscraped, s.failed = p.served+r.Total, p.unread.Plus(r), s.unscraped.Plus(r), s.failed+r.Failed
 	}
 	if at.Sub(s.scrapedAt) < scrape {
@@ -120,7 +130,11 @@ func (s *shop) readOwnCounts() {
 			!s.core.CountsRequests(s.now, evidence.InstanceID{WorkloadID: orders, Target: name}) {
 			continue
 		}
-		s.report(name, s.now, evidence.RequestsCounted{Counter: "micrometer", From: p.readAt, Requests: p.unread})
+		counted := evidence.RequestsCounted{Counter: "micrometer", From: p.readAt, Requests: p.unread}
+		if instances := len(s.processes); s.gauged {
+			counted.InFlight = new(int(p.hung + s.streams/int64(instances) + s.poisson(s.rate/float64(instances)*p.latency)))
+		}
+		s.report(name, s.now, counted)
 		p.unread, p.readAt = evidence.Requests{}, s.now
 	}
 }

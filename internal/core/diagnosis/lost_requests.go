@@ -8,7 +8,7 @@ var LostRequests = declare(Fault{Alert: "AvailDeployLostRequests", Threshold: 1,
 var (
 	lostRequestsProblem = problemKind("deploy_lost_requests", "deploy lost requests")
 	lostRequests        = gauge("avail_deploy_lost_requests",
-		"Failures beyond those expected, of a deploy that has the finding requests_lost or errors and is still watched; else absent.")
+		"Requests that hang and failures beyond those expected, of a deploy that has the finding requests_lost or errors and is still watched; else absent.")
 )
 
 func findLostRequests(e *exam) {
@@ -19,7 +19,7 @@ func findLostRequests(e *exam) {
 	e.measure(lostRequests, float64(lost), e.now)
 	cause := "they failed while instances were replaced"
 	if why.Kind == deploys.Errors {
-		cause = "they go on failing with the new version in place"
+		cause = "they go on failing or hanging after the deploy"
 	}
 	e.report(Problem{Kind: lostRequestsProblem, Condition: Warning, Cause: cause, Line: "the deploy lost requests: " + why.Text})
 }

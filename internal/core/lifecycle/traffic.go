@@ -81,7 +81,7 @@ func (i *instance) countRequests(m moment, fact evidence.RequestsCounted) {
 		i.Traffic = &record.Traffic{}
 	}
 	t, r := i.Traffic, i.Run()
-	c := record.Count{Span: record.Span{From: fact.From, Until: m.at}, Requests: fact.Requests}
+	c := record.Count{Span: record.Span{From: fact.From, Until: m.at}, Requests: fact.Requests, InFlight: fact.InFlight}
 	if fact.From.IsZero() {
 		c.From, t.Counts = r.StartedAt, t.Counts.Where(func(c record.Count) bool { return i.RunAt(c.Until) != r })
 	} else if !fact.WithProbes {

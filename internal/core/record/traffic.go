@@ -45,6 +45,8 @@ type Traffic struct {
 type Count struct {
 	Span
 	evidence.Requests
+	// InFlight is one instance's gauge at the end of the span, if it has one.
+	InFlight *int `json:"in_flight,omitempty"`
 	// Deploying is set during a deploy and just after it. Such failures do not excuse the next deploy's.
 	Deploying bool `json:"deploying,omitempty"`
 }
@@ -57,7 +59,7 @@ func (c Count) Plus(later Count) Count {
 	if c.Until.IsZero() || later.From.Before(c.From) {
 		c.From = later.From
 	}
-	return Count{Span{c.From, later.Until}, c.Requests.Plus(later.Requests), c.Deploying || later.Deploying}
+	return Count{Span{c.From, later.Until}, c.Requests.Plus(later.Requests), later.InFlight, c.Deploying || later.Deploying}
 }
 
 // Touches reports whether one of its requests may have ended between two times.

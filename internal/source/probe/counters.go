@@ -82,7 +82,10 @@ func countIn(page []byte, isProbeRoute func(string) bool) (count requestCount, k
 			break
 		}
 	}
-	count.inFlight = inFlightIn(page)
+	// A counter is absent until a request ends, and none does if they all hang.
+	if count.inFlight = inFlightIn(page); !known && count.inFlight != nil && *count.inFlight > racingProbes {
+		return requestCount{counter: "in_flight", inFlight: count.inFlight, withProbes: true}, true
+	}
 	return count, known
 }
 

@@ -71,6 +71,9 @@ func TestEachKindOfCounterIsRead(t *testing.T) {
 			http_server_request_duration_seconds_count{http_route="/nan",http_response_status_code="500"} NaN
 			http_server_request_duration_seconds_count{http_response_status_code="404"} 3`,
 			evidence.RequestsCounted{Requests: evidence.Requests{Total: 100, Failed: 10, Seconds: 4.5}, InFlight: new(6)}},
+		"in_flight": {`
+			http_requests_in_progress{path="/orders"} 40`,
+			evidence.RequestsCounted{InFlight: new(40), WithProbes: true}},
 		"http_requests_total": {`
 			http_requests_total{status="2xx"} 90
 			http_requests_total{status="5xx"} 2

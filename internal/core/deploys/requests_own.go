@@ -1,0 +1,113 @@
+package deploys
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/availexporter/availexporter/internal/core/evidence"
+	"github.com/availexporter/availexporter/internal/core/record"
+)
+
+// ownCounts are what the instances counted themselves.
+type ownCounts struct {
+	// view is nil unless a new instance has counted.
+	*view
+	// old is the old version's before the deploy, or during it if that was clearly worse.
+	old background
+	// oldServing is what the old version counted in the deploy, before it was asked to stop.
+	oldServing evidence.Requests
+	// oldInFlight is the most that one of its instances had in flight then; nil if none said.
+	oldInFlight *int
+	// new holds each new instance's counts, and allNew their sum.
+	new    map[*record.Instance]record.Counts
+	allNew record.Counts
+	// each holds the counts that the view adds up, which tell better when a request failed.
+	each record.Counts
+}
+
+func (h *history) readOwnCounts() *ownCounts {
+	var before, during, allNew record.Counts
+	own, counter := &ownCounts{new: map[*record.Instance]record.Counts{}}, ""
+	for _, p := range h.parts {
+		if p.Traffic == nil {
+			continue
+		}
+		for _, c := range p.Traffic.Counts {
+			switch r := p.RunAt(c.Until); {
+			case c.Until.After(h.until):
+			case slices.Contains(p.new, r):
+				own.each = append(own.each, record.Count{Span: record.Span{From: record.Latest(c.From, r.StartedAt), Until: c.Until}, Requests: c.Requests})
+				own.new[p.Instance], allNew, counter = append(own.new[p.Instance], c), append(allNew, c), p.Traffic.Counter
+			case r != p.RunAt(h.Opens):
+			case c.From.Before(h.Opens):
+				before = append(before, c)
+			default:
+				if during, own.each = append(during, c), append(own.each, c); r.End == nil || c.Until.Before(r.End.Start()) {
+					own.oldServing = own.oldServing.Plus(c.Requests)
+				}
+			}
+		}
+	}
+	for _, c := range slices.Concat(before, during) {
+		if c.InFlight != nil && c.Until.After(h.Opens.Add(-hangTime)) && (own.oldInFlight == nil || *c.InFlight > *own.oldInFlight) {
+			own.oldInFlight = c.InFlight
+		}
+	}
+	lifetime := before.Sum().Requests
+	own.old = background{Requests: withoutPastTrouble(lifetime, own.oldServing), counts: record.Counts{{Span: record.Span{Until: h.Opens}, Requests: lifetime}}}
+	if counter != "" {
+		own.view, own.allNew = h.viewOf(counter, own.old, record.Combine(allNew, during)), record.Combine(allNew)
+	}
+	if meanwhile := during.Sum().Requests; meanwhile.Total >= record.LeastRequests && own.old.isBurst(record.Count{Requests: meanwhile}) {
+		own.old.Total, own.old.Failed, own.old.Seconds = meanwhile.Total, meanwhile.Failed, own.old.Mean()*float64(meanwhile.Total)
+	}
+	return own
+}
+
+// judgeOwnCount compares the counts of new instances with the old version's.
+func (h *history) judgeOwnCount(who string, counts record.Counts, all findings) findings {
+	usual, _ := h.usualFailures(h.ownCounts().old)
+	if failing, _ := usual.lastingFailures(counts); failing != nil {
+		return h.addErrors(all, h.newVersionFails(who, failing.Sum().Requests, usual.Requests))
+	}
+	if failing, _ := h.failuresOnTrust(counts); failing != nil {
+		return all.add(NotSeen, "", fmt.Sprintf("%s over its life, but its last requests do not show whether that was a past incident. A balancer's count would tell",
+			h.newVersionFails(who, failing.Sum().Requests, usual.Requests)))
+	}
+	return all
+}
+
+// failuresOnTrust is lastingFailures for a noticeableShare that only the old version's lifelong count excuses.
+// That does not say when it failed, so its requests in the deploy must bear it out.
+func (h *history) failuresOnTrust(counts record.Counts) (found record.Counts, inDoubt bool) {
+	own := h.ownCounts()
+	if own.old.Share() <= noticeableShare/2 || h.balancerView() != nil || h.rejectedFor(Errors) != nil {
+		return nil, false
+	}
+	tolerable := background{Requests: evidence.Requests{Total: 1e6, Failed: 1e6 * noticeableShare / 2}, counts: own.old.counts}
+	if found, inDoubt = tolerable.lastingFailures(counts); own.oldServing.Share() > max(found.Sum().Share(), noticeableShare)/3 {
+		return nil, false
+	}
+	return found, inDoubt
+}
+
+// failsAloneAtStart reports whether a new instance failed requests as it became ready, while another did not. A dependency's burst hits both.
+func (h *history) failsAloneAtStart(usual background) bool {
+	rate := func(c record.Count) float64 {
+		return float64(c.Total) / max(c.Until.Sub(c.From), time.Second).Seconds()
+	}
+	return slices.ContainsFunc(h.parts, func(p part) bool {
+		start := h.ownCounts().new[p.Instance].Where(func(c record.Count) bool { return c.From.Before(p.readyAt.Add(balancerLag)) }).Sum()
+		start.From = record.Latest(start.From, p.readyAt)
+		lost := usual.excess(start.Requests)
+		return lost >= failuresPerPart && usual.beyondChance(start.Requests) && slices.ContainsFunc(h.parts, func(other part) bool {
+			if other.Traffic == nil {
+				return false
+			}
+			meanwhile := other.Traffic.Counts.Where(func(c record.Count) bool { return c.Touches(start.From, start.Until) }).Sum()
+			covers := other.RunAt(start.From) == other.RunAt(meanwhile.Until) && h.isIn(other.Instance, start.From, evidence.Ready) && !meanwhile.Until.Before(start.Until)
+			return covers && !meanwhile.From.After(start.From) && 2*rate(meanwhile) >= rate(start) && 8*meanwhile.Failed <= start.Failed
+		})
+	})
+}
