@@ -144,6 +144,20 @@ func (b background) failsThroughout(counts record.Counts) bool {
 	})
 }
 
+// isNoBurst takes failures that are spread over a count. The fewer they are, the longer they must last.
+func (b background) isNoBurst(c record.Count) bool {
+	length, several, noticeable := c.Length(c.Until), c.Failed >= failuresPerPart, c.Share() > noticeableShare
+	switch {
+	case mostFail(c), length >= lasting && c.Failed >= 3*failuresPerPart, length >= 7*lasting/4 && several && noticeable:
+		return true
+	case length < lasting && b.burstsRecur():
+		return false
+	}
+	return (several || noticeable || b.Failed == 0) && !b.explains(c)
+}
+
+func mostFail(c record.Count) bool { return c.Share() > 0.5 && c.Total >= record.LeastRequests }
+
 // lastingFailures returns the counts in which failures go on, and cannot be a burst. It is nil if there are none.
 // Those at the start stand though they cease later. In doubt, only more time can tell.
 func (b background) lastingFailures(counts record.Counts) (found record.Counts, inDoubt bool) {
@@ -156,12 +170,10 @@ func (b background) lastingFailures(counts record.Counts) (found record.Counts, 
 		if !b.failsThroughout(part) {
 			continue
 		}
-		length, most := sum.Until.Sub(sum.From), sum.Share() > 0.5 && sum.Total >= record.LeastRequests
-		fewButLong := length >= 7*lasting/4 && sum.Failed >= failuresPerPart && sum.Share() > noticeableShare
-		if length >= lasting && sum.Failed >= 3*failuresPerPart || fewButLong || most || !b.explains(sum) {
+		if b.isNoBurst(sum) {
 			return part, false
 		}
-		inDoubt = inDoubt || length < lasting
+		inDoubt = inDoubt || sum.Length(sum.Until) < lasting
 	}
 	found, goesOn := b.laterFailures(counts)
 	scattered, recent := b.scatteredFailures(counts)
@@ -194,13 +206,12 @@ func (b background) scatteredFailures(counts record.Counts) (found, inDoubt bool
 func (b background) laterFailures(counts record.Counts) (found record.Counts, inDoubt bool) {
 	for _, stretch := range slices.Concat(counts.Failing(0.5), counts.Failing(max(2*b.Share(), incidentShare/4))) {
 		part := counts.Where(func(c record.Count) bool { return c.Until.After(stretch.From) && !c.Until.After(stretch.Until) })
-		length, most := stretch.Until.Sub(stretch.From), stretch.Share() > 0.5 && stretch.Total >= record.LeastRequests
-		switch {
+		switch length := stretch.Length(stretch.Until); {
 		case b.explains(stretch):
 		case length >= 3*lasting/4 && stretch.Share() > 2*incidentShare && stretch.Failed >= 3*failuresPerPart:
 			return part, false // Bursts that follow one another so closely are no chance.
 		case !b.failsThroughout(part[min(1, len(part)-1):]): // They may have set in at the very end of the first count.
-		case length >= lasting && stretch.Failed >= 3*failuresPerPart, most && length >= lasting/4:
+		case length >= lasting && stretch.Failed >= 3*failuresPerPart, mostFail(stretch) && length >= lasting/4:
 			return part, false
 		case length < lasting && stretch.Until.Equal(counts[len(counts)-1].Until):
 			inDoubt = true

@@ -20,6 +20,8 @@ const (
 const (
 	// unreadWait is how long a verdict waits for a Prometheus that fails, and ownWait for the instances' own counts.
 	unreadWait, ownWait = 30 * time.Second, 6 * time.Second
+	// leastAtStops is how many failures it takes for their timing to tell them from a burst.
+	leastAtStops = 8
 )
 
 // RequestCounts says what a deploy's clients got: while instances were replaced and, if failures went on, after that.
@@ -222,7 +224,7 @@ func (h *history) lostInReplacing(v *view, counts record.Counts) bool {
 // followsStops reports failures that came with each of the deploy's stops and at no other time, and that only a single burst would excuse.
 func (h *history) followsStops(v *view, counts record.Counts) bool {
 	sum := counts.Sum()
-	if v.before.beyondChance(h.apartFromStops(counts)) || v.before.burstsRecur() {
+	if v.before.excess(sum.Requests) < leastAtStops || v.before.beyondChance(h.apartFromStops(counts)) || v.before.burstsRecur() {
 		return false
 	}
 	// Those that the instances answered themselves were not lost to a stop.
