@@ -78,10 +78,10 @@ type Deploy struct {
 
 	Timeline Timeline `json:"timeline,omitzero"`
 
-	// shares has one for each new instance, until the deploy is final.
-	shares []share
-	// atBalancer is what no share can show, as a balancer counts for all instances together.
-	atBalancer balancerShare
+	// turns has one for each new instance, until the deploy is final.
+	turns []turn
+	// atBalancer is what no turn can show, as a balancer counts for all instances together.
+	atBalancer balancerFindings
 }
 
 // Phase says how far our judgement of a deploy has come.

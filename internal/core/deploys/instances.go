@@ -11,14 +11,14 @@ import (
 	"github.com/availexporter/availexporter/internal/core/wording"
 )
 
-// listed is an old or a new instance with its own findings.
-type listed struct {
+// judged is an old or a new instance with its own findings.
+type judged struct {
 	Instance
 	findings findings
 }
 
-func (h *history) judgeOld(d *Deploy, p *part) listed {
-	i := listed{Instance: Instance{Target: p.Target}}
+func (h *history) judgeOld(d *Deploy, p *part) judged {
+	i := judged{Instance: Instance{Target: p.Target}}
 	d.Stopped++
 	if e := p.stop(); e != nil {
 		i.takeStop(d, e, OldVersion)
@@ -29,7 +29,7 @@ func (h *history) judgeOld(d *Deploy, p *part) listed {
 	return i
 }
 
-func (i *listed) takeStop(d *Deploy, e *record.End, version Version) {
+func (i *judged) takeStop(d *Deploy, e *record.End, version Version) {
 	if i.Stop = (&Stop{Time: e.Start()}); e.Settled == "" {
 		return
 	}
@@ -43,8 +43,8 @@ func (i *listed) takeStop(d *Deploy, e *record.End, version Version) {
 	}
 }
 
-func (h *history) judgeNew(d *Deploy, p *part) listed {
-	i := listed{Instance: Instance{Target: p.Target, BecameReady: !p.readyAt.IsZero()}}
+func (h *history) judgeNew(d *Deploy, p *part) judged {
+	i := judged{Instance: Instance{Target: p.Target, BecameReady: !p.readyAt.IsZero()}}
 	find := func(kind FindingKind, text string) { i.findings = i.findings.add(kind, NewVersion, p.Target+text) }
 
 	whyRestart, stoppedAgain := "", false
@@ -201,8 +201,8 @@ func because(s *record.Spell) string {
 }
 
 // worstOf lists those with a finding first, and then the slowest.
-func worstOf(all []listed) []Instance {
-	slices.SortStableFunc(all, func(a, b listed) int {
+func worstOf(all []judged) []Instance {
+	slices.SortStableFunc(all, func(a, b judged) int {
 		return cmp.Or(len(b.findings)-len(a.findings), cmp.Compare(b.length(), a.length()))
 	})
 	worst := []Instance{}

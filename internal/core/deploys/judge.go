@@ -23,16 +23,16 @@ func (h *history) judge(phase Phase) *Deploy {
 	}
 	h.findCost(d)
 	var all findings
-	var old, started []listed
+	var old, started []judged
 	for n := range h.parts {
-		p, own := &h.parts[n], share{}
+		p, own := &h.parts[n], turn{}
 		if p.old != nil {
-			old = append(old, h.judgeOld(d, p))
-			own.old, own.findings = []Instance{old[len(old)-1].Instance}, own.findings.merge(old[len(old)-1].findings)
+			i := h.judgeOld(d, p)
+			old, own.old, own.findings = append(old, i), []Instance{i.Instance}, own.findings.merge(i.findings)
 		}
 		if p.isNew() {
-			started = append(started, h.judgeNew(d, p))
-			own.new, own.findings = []Instance{started[len(started)-1].Instance}, own.findings.merge(started[len(started)-1].findings)
+			i := h.judgeNew(d, p)
+			started, own.new, own.findings = append(started, i), []Instance{i.Instance}, own.findings.merge(i.findings)
 		}
 		if p.untouched() && len(h.rejected) > 0 {
 			own.findings = h.judgeKept(p)
@@ -42,7 +42,7 @@ func (h *history) judge(phase Phase) *Deploy {
 			d.ConfirmedUntil = record.Earliest(d.ConfirmedUntil, own.confirmedUntil)
 			own.settled = h.now.Sub(own.over) > h.policy.SettleTime+time.Second
 			own.began, own.counts = p.began(), p.Traffic.Current(h.now)
-			d.shares = append(d.shares, own)
+			d.turns = append(d.turns, own)
 		}
 	}
 	d.Old, d.New, d.OldBuildRuns = worstOf(old), worstOf(started), h.oldBuildRuns()

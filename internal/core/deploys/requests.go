@@ -87,7 +87,7 @@ func (h *history) awaitsRequests() bool {
 	}
 	if v := h.balancerView(); v != nil && t.Current(h.now) {
 		// One more scrape tells whether the failures go on.
-		if _, _, inDoubt := h.failuresAfter(v); inDoubt || len(v.after) == 0 && v.before.beyondChance(v.held[max(0, len(v.during)-2):].Sum().Requests) {
+		if _, inDoubt := h.failuresAfter(v); inDoubt || len(v.after) == 0 && v.before.beyondChance(v.held[max(0, len(v.during)-2):].Sum().Requests) {
 			return true
 		}
 	}
@@ -105,14 +105,13 @@ func (h *history) awaitsRequests() bool {
 }
 
 // failuresAfter is lastingFailures for the time after the instances were replaced.
-func (h *history) failuresAfter(v *view) (failing record.Counts, usual background, inDoubt bool) {
+func (h *history) failuresAfter(v *view) (failing record.Counts, inDoubt bool) {
 	after := v.held[len(v.during):]
 	usual, retried := h.usualFailures(v.before)
 	if retried {
 		after = v.after
 	}
-	failing, inDoubt = usual.lastingFailures(after)
-	return failing, usual, inDoubt
+	return usual.lastingFailures(after)
 }
 
 // judgeRequests fills in what clients got, and adds the findings about that.
@@ -134,9 +133,11 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 	if v == nil {
 		return all
 	}
-	failing, usual, _ := h.failuresAfter(v)
-	if failing != nil && v == balancer && !all.has(Errors) {
-		all = h.failuresGoOn(all, failing.Sum(), usual.Requests)
+	usual, _ := h.usualFailures(v.before)
+	if v == balancer && !all.has(Errors) {
+		if failing, _ := h.failuresAfter(v); failing != nil {
+			all = h.failuresGoOn(all, failing.Sum(), usual.Requests)
+		}
 	}
 
 	// A loss may outlast the last start by a moment.

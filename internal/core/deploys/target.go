@@ -7,8 +7,8 @@ import (
 	"github.com/availexporter/availexporter/internal/core/record"
 )
 
-// share is how a deploy went on one instance.
-type share struct {
+// turn is how a deploy went on one instance.
+type turn struct {
 	target   string
 	old, new []Instance
 	findings findings
@@ -22,8 +22,8 @@ type share struct {
 	counts bool
 }
 
-// balancerShare is what a balancer's count holds against a deploy.
-type balancerShare struct {
+// balancerFindings is what a balancer's count holds against a deploy.
+type balancerFindings struct {
 	findings findings
 	// lastLoss is when more than usual last failed, and missed is set if a count that was expected is lacking.
 	lastLoss time.Time
@@ -40,9 +40,9 @@ func (p *part) began() time.Time {
 // On narrows a deploy to one instance, as if it had ended when that one's start did. It is under way while that instance is not new.
 func (d *Deploy) On(target string, now time.Time) *Deploy {
 	one := &Deploy{ID: d.ID, WorkloadID: d.WorkloadID, From: d.From, To: d.To, StartedBy: d.StartedBy, Start: d.Start, Phase: UnderWay, Target: target}
-	own := share{old: []Instance{}, new: []Instance{}}
-	if n := slices.IndexFunc(d.shares, func(s share) bool { return s.target == target }); n >= 0 {
-		own = d.shares[n]
+	own := turn{old: []Instance{}, new: []Instance{}}
+	if n := slices.IndexFunc(d.turns, func(s turn) bool { return s.target == target }); n >= 0 {
+		own = d.turns[n]
 		own.findings = d.addBalancer(one, own)
 	} else if d.Phase.Settled() {
 		one.End, one.Phase, own.findings = d.End, Final, own.findings.add(NotSeen, "", "the deploy is over, and "+target+" is not among its new instances")
@@ -67,7 +67,7 @@ func (d *Deploy) On(target string, now time.Time) *Deploy {
 }
 
 // addBalancer gives one instance the balancer's count, and returns its findings with those about failures since its turn came.
-func (d *Deploy) addBalancer(one *Deploy, own share) findings {
+func (d *Deploy) addBalancer(one *Deploy, own turn) findings {
 	all := slices.Clone(own.findings)
 	if one.RequestsUnseen, one.CountedTo = d.RequestsUnseen, d.CountedTo; d.Requests != nil && !d.Requests.Own {
 		one.Requests = d.Requests
@@ -83,7 +83,7 @@ func (d *Deploy) addBalancer(one *Deploy, own share) findings {
 
 // Brought reports whether an instance is one of the deploy's new ones, as far as it still lists them.
 func (d *Deploy) Brought(target string) bool {
-	return slices.ContainsFunc(d.shares, func(s share) bool { return s.target == target }) ||
+	return slices.ContainsFunc(d.turns, func(s turn) bool { return s.target == target }) ||
 		slices.ContainsFunc(d.New, func(i Instance) bool { return i.Target == target })
 }
 

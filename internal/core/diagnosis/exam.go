@@ -137,13 +137,12 @@ func (t *target) isDown() bool { return !t.downSince().IsZero() }
 
 // downSince is zero unless the instance is down, or is being stopped after a start that is overdue.
 func (t *target) downSince() time.Time {
-	if t.status == nil || t.status.State == evidence.Unknown {
-		return time.Time{}
+	if t.status != nil && t.status.State != evidence.Unknown {
+		if s := t.status.Records.Spell(); s != nil && s.Lasts() {
+			return s.DownSince
+		}
 	}
-	if s := t.status.Records.Spell(); s != nil && s.Lasts() {
-		return s.DownSince
-	}
-	return t.status.UnreadySince
+	return time.Time{}
 }
 
 // onlyDipped reports whether its only trouble was too brief for any alert, so that none needs to hear of its end.
@@ -183,18 +182,13 @@ func (t *target) stillExplains(now, fault time.Time) bool {
 	return record.Within(RestartWindow+overhang, fault, now) && last.Sub(fault) <= aftermath
 }
 
-// whyDown is for a target that is. While it is being stopped for another try, the last cause stands.
+// whyDown takes a target that is down. While it is being stopped for another try, the last cause stands.
 func (t *target) whyDown() string {
-	if t.status.State.Down() || len(t.down) == 0 {
-		return whyDown(t.status)
+	if i := t.status; i.State.Down() || len(t.down) == 0 {
+		return wording.Shortage(record.Shortage{State: i.State, Cause: i.Cause, Target: i.Target, Address: i.SilentAddress})
 	}
 	last := t.down[len(t.down)-1]
 	return wording.Shortage(record.Shortage{State: last.State, Cause: last.Cause, Target: t.name})
-}
-
-// whyDown is for an instance that is.
-func whyDown(i *lifecycle.InstanceStatus) string {
-	return wording.Shortage(record.Shortage{State: i.State, Cause: i.Cause, Target: i.Target, Address: i.SilentAddress})
 }
 
 // stretches returns when something held of the workload. A short gap in our sight does not part one.
