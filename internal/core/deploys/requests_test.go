@@ -377,6 +377,7 @@ func TestRequestsThatHangAreLost(t *testing.T) {
 			d := s.verdict()
 			require.Equal(t, "troubled new:errors", says(d), "%s, version %s", name, version)
 			assert.Contains(t, d.Findings[0].Text, "hanging on orders-")
+			assert.Regexp(t, `and \d+ more hang`, requestsCheck(d).Text)
 			lost, _ := d.LostRequests()
 			assert.InEpsilon(t, s.processes["orders-1"].hung+s.processes["orders-2"].hung, lost, 0.45, name)
 		}
@@ -474,6 +475,16 @@ func TestInstancesThatAreNeverPutBack(t *testing.T) {
 	assert.Equal(t, s.failed, s.latest().Requests.Failed)
 }
 
+func TestASlowVersionIsNoNormForItsSecondTry(t *testing.T) {
+	s := newShop(t, 34, noBalancer)
+	s.next.slowBy = 0.5
+	for _, version := range []string{"2", "3"} {
+		s.release(version)
+		s.wait(3 * time.Minute)
+		assert.Equal(t, "troubled new:slower", says(s.verdict()), version)
+	}
+}
+
 func TestASlowVersionIsFoundOnceWarm(t *testing.T) {
 	for _, counts := range []func(*shop){noBalancer, noOwnCount} {
 		s := newShop(t, 7, counts)
@@ -549,18 +560,19 @@ func TestCountsAreStoredOnlyInADeploy(t *testing.T) {
 }
 
 func TestPreStopAdvice(t *testing.T) {
-	const preStop = 5 * time.Second
 	for _, c := range []struct {
+		preStop          time.Duration
 		comeFor, readFor int
 		want             string
 	}{
-		{2, 5, ""},
-		{4, 9, "In 2 stops, requests kept coming for up to 4 s after the deletion, and preStop is 5 s. They had not ceased when the port closed, so that is a lower bound. Set preStop to 9 s or more."},
-		{5, 5, "In 2 stops, requests kept coming for up to 5 s after the deletion, and preStop is 5 s. They had not ceased when the port closed, so that is a lower bound. Set preStop to 10 s or more."},
+		{5 * time.Second, 2, 5, ""},
+		{5800 * time.Millisecond, 4, 9, "In 2 stops, requests kept coming for up to 4 s after the deletion, and preStop is 5.8 s. Set preStop to 9 s."},
+		{5 * time.Second, 4, 9, "In 2 stops, requests kept coming for up to 4 s after the deletion, and preStop is 5 s. They had not ceased when the port closed, so that is a lower bound. Set preStop to 9 s or more."},
+		{5 * time.Second, 5, 5, "In 2 stops, requests kept coming for up to 5 s after the deletion, and preStop is 5 s. They had not ceased when the port closed, so that is a lower bound. Set preStop to 10 s or more."},
 	} {
 		w := onKubernetes(t)
 		for _, name := range []string{"a1", "b1"} {
-			w.listings[name].Platform.PreStop = preStop
+			w.listings[name].Platform.PreStop = c.preStop
 			w.tell(name, w.listings[name], evidence.StopAnnounced{Reason: evidence.ReasonDeploy, Budget: 30 * time.Second})
 			for second := range c.readFor {
 				counted := evidence.RequestsCounted{From: w.now}
