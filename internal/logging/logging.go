@@ -38,6 +38,8 @@ var secrets = []*regexp.Regexp{
 	regexp.MustCompile(`(://[^;\s"\\]*;)[^\s"\\]+()`),
 	// net/http logs whatever a server sends after the end of its response.
 	regexp.MustCompile(`(idle HTTP channel starting with ).*(; err=)`),
+	// Consul's client quotes the body of an error, which may repeat the token.
+	regexp.MustCompile(`(?s)(Unexpected response code: \d+ \().*(\))`),
 	// The reader of --web.config.file quotes what it cannot place, which may be a user's password.
 	regexp.MustCompile("(cannot (?:unmarshal|decode) !\\S+ `).*?(` (?:into|as a) )"),
 	regexp.MustCompile(`(: field ).*?( not found in type web\.)`),

@@ -34,6 +34,10 @@ func TestAPasswordWithASlashIsHidden(t *testing.T) {
 	require.Equal(t, "at http://xxx@host/h?xxx now", Redact("at http://u:12/hunter2@host/h?to=a@b&token=hunter2 now"))
 }
 
+func TestTheBodyOfConsulsErrorIsHidden(t *testing.T) {
+	require.Equal(t, "Unexpected response code: 401 (xxx) job=a", Redact("Unexpected response code: 401 (bad (or old)\ntoken hunter2) job=a"))
+}
+
 func TestAPathsParameterIsHidden(t *testing.T) {
 	require.Equal(t, "at http://host/h;xxx now", Redact("at http://host/h;jsessionid=hunter2 now"))
 }

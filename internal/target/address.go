@@ -31,6 +31,9 @@ func ParseAddress(address, scheme string) (*url.URL, error) {
 		return nil, errors.New("the address is empty")
 	}
 	if !strings.Contains(address, "://") {
+		if host, _, _ := strings.Cut(address, "/"); strings.HasSuffix(host, ":") {
+			return nil, fmt.Errorf("%s lacks a port, or a slash of ://", quoteStart(address, harmlessAddress))
+		}
 		address = cmp.Or(scheme, "http") + "://" + address
 	}
 	if beforeQuery, _, _ := strings.Cut(address, "?"); strings.Contains(beforeQuery, "@") {

@@ -52,6 +52,8 @@ func (i *instance) drainDeadline(e *record.End) time.Time {
 	switch {
 	case i.Vouches.Existence && i.Presence == record.Departed:
 		return i.LeftAt
+	case e.Stop.By == evidence.FromProbe && i.probes.refused() && e.Drain.Phase() == "" && !i.Vouches.Exits && !i.group.ReportsExits:
+		return i.probes.refusedSince.Add(i.policy().SettleTime) // Only its port told of the stop, so nothing more will be heard.
 	case platform != nil && e.Timed() && !i.portClosed():
 		return platform.Deadline.Add(i.policy().SettleTime) // The kill, and the news of it, take a moment.
 	case platform != nil:

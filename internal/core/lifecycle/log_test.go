@@ -312,6 +312,20 @@ func TestOnlyALaterReportOutdatesAReportOfProgress(t *testing.T) {
 	require.Equal(t, "cache", a.shutdownEntry().HeldBy, "the last line may be read after the kill is reported")
 }
 
+func TestAStopThatOnlyHealthAnnouncedEndsWithItsPort(t *testing.T) {
+	a := logging(t)
+	a.says(3*second, Probed{Probe: ProbeReadiness, Answer: No, ShuttingDown: true})
+	require.Equal(t, Draining, a.status().Instances[0].State)
+	a.says(10*second, closed)
+	require.Equal(t, Stopped, a.status().Instances[0].State)
+	a.says(10*second, closed)
+	require.Equal(t, OutcomeUnknown, a.shutdownEntry().Outcome)
+
+	a.ago(5*second, FromLog, DrainEnded{Aborted: true})
+	a.says(10*second, closed)
+	require.Equal(t, OutcomeAborted, a.shutdownEntry().Outcome, "a line that comes later still counts")
+}
+
 func TestAReportOfProgressThatIsReadAfterOurRestart(t *testing.T) {
 	a := logging(t)
 	a.says(5*second, Probed{Probe: ProbeReadiness, Answer: No, ShuttingDown: true})

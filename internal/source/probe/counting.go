@@ -139,6 +139,7 @@ func (w *watch) fetchCount(path, query string) Response {
 	if w.draining {
 		timeout = min(timeout, drainTimeout)
 	}
+	w.awaitSpacing()
 	asked := w.requestFor(e, time.Now().Add(timeout))
 	asked.once = w.underWay > 0
 	w.underWay++

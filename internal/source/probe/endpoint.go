@@ -66,8 +66,8 @@ func (e *endpoint) same(other *endpoint) bool {
 	return e != nil && other != nil && e.origin == other.origin && e.path() == other.path() && e.query == other.query && e.lists == other.lists
 }
 
-// read probes an endpoint, without the watch's lock meanwhile.
-func (w *watch) read(e *endpoint, timeout time.Duration) reading {
+// readNow probes an endpoint, without the watch's lock meanwhile.
+func (w *watch) readNow(e *endpoint, timeout time.Duration) reading {
 	w.acquire(&e.busy)
 	start := time.Now()
 	asked := w.requestFor(e, start.Add(timeout))
@@ -148,6 +148,7 @@ func (c *Client) readHTTP(ctx context.Context, e *endpoint, asked *request, r *r
 	if r.doc == nil && (response.Code == http.StatusTooManyRequests || response.Code == http.StatusServiceUnavailable) {
 		r.retryAfter = retryAfter(response.Header.Get("Retry-After"))
 	}
+	r.limited = r.doc == nil && mayBeRateLimit(response)
 	if r.Failure == evidence.ReasonRateLimited { // Even with no time given, it ends a search or a round of components.
 		r.retryAfter = max(r.retryAfter, time.Second)
 	}

@@ -12,13 +12,15 @@ import (
 // envoyFailures are how the body of Envoy's own 503 begins, and so that of Istio and of Consul's mesh.
 var envoyFailures = []string{"upstream connect error", "no healthy upstream"}
 
+const nginxPage = "<h1>503 Service Temporarily Unavailable</h1></center>"
+
 // stockPages are words from the 503 that other proxies send when no server takes the request.
 var stockPages = []string{
-	"No server is available to handle this request",         // HAProxy
-	"<h1>503 Service Temporarily Unavailable</h1></center>", // nginx, as an ingress with no endpoints
-	"due to maintenance downtime or capacity",               // Apache httpd
-	"no available server",                                   // Traefik
-	"Backend fetch failed",                                  // Varnish
+	"No server is available to handle this request", // HAProxy
+	nginxPage, // as an ingress with no endpoints
+	"due to maintenance downtime or capacity", // Apache httpd
+	"no available server",                     // Traefik
+	"Backend fetch failed",                    // Varnish
 }
 
 // gatewayFailure says why a proxy answered in the service's place. It is empty for a response that may be the service's own.

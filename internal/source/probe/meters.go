@@ -24,6 +24,7 @@ func (w *watch) fetch(path, query string, timeout time.Duration) Response {
 	}
 	e := base.at(base.path()+path, query)
 	e.header = e.header.with(http.Header{"Accept": {"*/*"}})
+	w.awaitSpacing()
 	w.mu.Unlock()
 	defer w.mu.Lock()
 	response, err := w.client.get(w.ctx, w.requestFor(e, time.Now().Add(timeout)), new(bytes.Buffer))

@@ -16,6 +16,8 @@ type reading struct {
 	timing health.Timing
 	// retryAfter is how long the server asked to be left alone.
 	retryAfter time.Duration
+	// limited is set if a rate limit may have turned the request away.
+	limited bool
 }
 
 // result is the part of a reading that is kept until the next.

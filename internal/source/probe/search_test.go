@@ -1,6 +1,7 @@
 package probe_test
 
 import (
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -220,5 +221,60 @@ func TestAPodsProbes(t *testing.T) {
 				assert.Equal(t, "1", req.Header.Get("X-Probe"))
 			}
 		}
+	})
+}
+
+// limitedTo turns away each request that comes too soon after one that it let through, as nginx's limit_req does.
+func (r *rig) limitedTo(gap time.Duration, refusal page, pages map[string]page) (refused func() int) {
+	r.serve(pages)
+	var last time.Time
+	serve, count := r.answer, 0
+	r.answerWith(func(req *http.Request) (*http.Response, error) {
+		soon := false
+		r.locked(func() {
+			if soon = time.Since(last) < gap; soon {
+				count++
+			} else {
+				last = time.Now()
+			}
+		})
+		if soon {
+			return &http.Response{StatusCode: refusal.code, ContentLength: -1, Body: io.NopCloser(strings.NewReader(refusal.body))}, nil
+		}
+		return serve(req)
+	})
+	return func() (n int) {
+		r.locked(func() { n = count })
+		return n
+	}
+}
+
+var nginx503 = page{503, "<center><h1>503 Service Temporarily Unavailable</h1></center>"}
+
+func TestARateLimitIsMetOnlyOnce(t *testing.T) {
+	for _, refusal := range []page{nginx503, {429, ""}} {
+		for _, gap := range []time.Duration{100 * time.Millisecond, time.Second} {
+			for _, given := range []target.Endpoints{bare, named("/health")} {
+				virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
+					refused := r.limitedTo(gap, refusal, map[string]page{"/health": ok, "/health/ready": ok, "/health/live": ok})
+					r.watch(given)
+					r.pass(time.Hour)
+					r.expect(readiness, "yes")
+					r.expect(liveness, "yes")
+					assert.Equal(t, 1, refused())
+				})
+			}
+		}
+	}
+}
+
+func TestAnIngressWithNoEndpointsIsNoRateLimit(t *testing.T) {
+	virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
+		r.serve(map[string]page{"/health/ready": ok, "/health/live": ok})
+		r.watch(bare)
+		r.pass(time.Minute)
+		r.serve(map[string]page{"*": nginx503})
+		r.pass(5 * time.Second)
+		r.expect(readiness, "silent connection_refused")
 	})
 }

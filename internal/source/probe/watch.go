@@ -48,6 +48,7 @@ type watch struct {
 	// laneTaken makes turns follow one another while they are quick, so that one connection serves them all.
 	laneTaken bool
 
+	limit  rateLimit
 	search searchState
 	detail detailState
 	hang   hangState
