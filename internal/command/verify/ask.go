@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"strings"
@@ -81,6 +82,11 @@ func askOne(ctx context.Context, network remote.Network, endpoint *url.URL, addr
 		return answer, err
 	}
 	response, err := client.Do(request)
+	for err == nil && response.StatusCode == http.StatusTooManyRequests { // Many deploys are being verified at once.
+		_ = response.Body.Close()
+		time.Sleep(rand.N(pollEvery))
+		response, err = client.Do(request)
+	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		return answer, withURL.Err
 	}

@@ -48,6 +48,11 @@ func RunCommand(ctx context.Context, ask Ask, options Options, c Command) Report
 		g.Progress(0, "running the command without opening a deploy: "+g.notOpened)
 	}
 
+	if g.startedBy != "" && !g.sampleOldVersion(ctx) {
+		g.close(ctx, c)
+		return g.report("verify was interrupted before it ran the command")
+	}
+
 	// From here on a signal is the command's to act on, and the deploy must still be closed.
 	unsignalled := context.WithoutCancel(ctx)
 	g.exitCode = g.runInWindow(unsignalled, ask, c)
@@ -61,6 +66,17 @@ func RunCommand(ctx context.Context, ask Ask, options Options, c Command) Report
 		}
 	}
 	return g.wait(ctx, ask)
+}
+
+// sampleOldVersion lets the exporter count some of the old version's requests, which it does only in a deploy. A script may stop that at once.
+// It is false if we were interrupted.
+func (g *gate) sampleOldVersion(ctx context.Context) bool {
+	select {
+	case <-time.After(min(longestSample, g.Watch/10)):
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
 // lookOnceMore waits a moment for the end of a deploy that we have closed, as an exporter's answer may be a second old.

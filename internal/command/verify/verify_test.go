@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -219,6 +220,42 @@ func TestACommandThatBeginsUnseen(t *testing.T) {
 		report, _ := run(t, replica{}, blindAtFirst)
 		assert.Contains(t, report.Reason, "no exporter could see the workload")
 	})
+}
+
+func TestTheCommandWaitsForASampleOfTheOldVersion(t *testing.T) {
+	for patience, want := range map[time.Duration]time.Duration{time.Hour: 5 * time.Second, time.Second: 0} {
+		synctest.Test(t, func(t *testing.T) {
+			began := time.Now()
+			ctx, cancel := context.WithTimeout(t.Context(), patience)
+			defer cancel()
+			var ranAfter time.Duration
+			var sent []events.Type
+			verify.RunCommand(ctx, func(context.Context) ([]deploys.Answer, error) {
+				return []deploys.Answer{{Time: time.Now(), Watched: true}}, nil
+			}, verify.Options{WorkloadID: orders, Watch: 2 * time.Minute, Timeout: time.Minute, Progress: func(time.Duration, string) {}}, verify.Command{
+				TTL: 10 * time.Minute, Run: func() int { ranAfter = time.Since(began); return 0 },
+				Send: func(_ context.Context, e events.Event) error { sent = append(sent, e.Type); return nil },
+			})
+			assert.Equal(t, want, ranAfter, "it never runs after an interrupt")
+			assert.Equal(t, []events.Type{events.DeployStarted, events.DeployFinished}, sent)
+		})
+	}
+}
+
+func TestAskingOutlastsARateLimit(t *testing.T) {
+	var asked atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if asked.Add(1) == 1 {
+			w.WriteHeader(http.StatusTooManyRequests)
+		}
+		_ = json.NewEncoder(w).Encode(deploys.Answer{Time: time.Now(), Watched: true})
+	}))
+	defer server.Close()
+	ask, err := verify.AskAll([]string{server.URL}, remote.Network{}, orders, "")
+	require.NoError(t, err)
+	answers, err := ask(t.Context())
+	require.NoError(t, err)
+	assert.Len(t, answers, 1)
 }
 
 func TestAskingTakesTheLoginAndNamesEachFailure(t *testing.T) {

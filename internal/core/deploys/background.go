@@ -13,7 +13,9 @@ import (
 const (
 	// deviations is how far chance may carry a count of failures, and burstRoom how much the next burst may outdo the worst so far.
 	deviations = 4
-	burstRoom  = 3
+	burstRoom  = 4
+	// inheritedRoom is how much worse failures that were going on may get.
+	inheritedRoom = 3
 	// spotless is how many requests must all have succeeded for any two failures to be news.
 	spotless = 300
 	// failuresPerPart are enough for chance not to leave a part with under a quarter of them.
@@ -125,7 +127,7 @@ func (b background) withoutInherited(counts record.Counts) record.Counts {
 	counts = slices.Clone(counts)
 	for n := 0; b.inherited > 0 && n < len(counts) && (counts[n].Failed > 0 || counts[n].Total < record.LeastRequests); n++ {
 		c := &counts[n]
-		c.Failed = max(c.Failed-int64(math.Ceil(burstRoom*b.inherited*float64(c.Total))), min(c.Failed, int64(b.expected(c.Requests))))
+		c.Failed = max(c.Failed-int64(math.Ceil(inheritedRoom*b.inherited*float64(c.Total))), min(c.Failed, int64(b.expected(c.Requests))))
 	}
 	return counts
 }

@@ -82,7 +82,7 @@ func (h *history) awaitsRequests() bool {
 	if !h.Closes.IsZero() {
 		return false
 	}
-	if h.speed().inDoubt || h.hangs().inDoubt {
+	if _, silent := h.silence(); silent || h.speed().inDoubt || h.hangs().inDoubt {
 		return true
 	}
 	if v := h.balancerView(); v != nil && t.Current(h.now) {
@@ -127,6 +127,9 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 	d.atBalancer.missed = fault
 	if !all.has(Errors) && len(own.new) > 1 { // Each may have too few requests to tell by itself.
 		all = h.judgeOwnCount("its instances", own.allNew, all)
+	}
+	if why, _ := h.silence(); why != "" && !all.has(NotSeen) && !all.has(Errors) {
+		all = all.add(NotSeen, "", why)
 	}
 	known := len(all)
 	v := cmp.Or(balancer, own.view)
@@ -180,11 +183,8 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 	if h.rejectedFor(Errors) != nil && all.has(Errors) {
 		d.Requests.ExpectedFailed = int64(math.Round(usual.expected(sum.Requests)))
 	}
-	if v != balancer && !all.has(NotSeen) && !all.has(Errors) && own.requestsCeased() {
-		all = all.add(NotSeen, "", "the instances have ended no request since the deploy, so either none reaches them or they hang")
-	}
 	h.countHangs(d.Requests)
-	d.Requests.CauseInDoubt = inDoubt || all.has(Errors) && h.failedOnlyLater(v)
+	d.Requests.CauseInDoubt = inDoubt || all.has(Errors) && (h.failedOnlyLater(v) || v != balancer && h.mayHaveFailedBefore(sum.Requests))
 	return h.judgeSpeed(d.Requests, all)
 }
 

@@ -36,13 +36,23 @@ func (h *history) readHangs() hangs {
 	for i, counts := range own.new {
 		held := mostHeld(counts)
 		if lasting, latest = lasting+held-usual, latest+heldIn(counts[len(counts)-1:])-usual; held > usual {
-			found.on[i] = held - usual/2
+			found.on[i] = *mostInFlight(counts) - usual/2
 		}
 	}
 	if lasting < leastHanging+usual {
 		found.on, found.inDoubt = nil, latest >= leastHanging/2+usual
 	}
 	return found
+}
+
+// mostInFlight returns the highest reading, or nil.
+func mostInFlight(counts record.Counts) (most *int) {
+	for _, c := range counts {
+		if c.InFlight != nil && (most == nil || *c.InFlight > *most) {
+			most = c.InFlight
+		}
+	}
+	return most
 }
 
 // mostHeld is the most that heldIn gives for any hangTime.
@@ -75,7 +85,7 @@ func (h *history) judgeHangs(p *part, all findings) findings {
 	case hung.before == nil:
 		return all.add(NotSeen, "", fmt.Sprintf("%d requests stay in flight on %s. They may hang or be streams, as nothing shows how many the old version had", n, p.Target))
 	default:
-		return h.addErrors(all, fmt.Sprintf("the new version leaves %d requests hanging on %s; %s had at most %d in flight", n, p.Target, h.yardstick(), *hung.before))
+		return h.addErrors(all, fmt.Sprintf("the new version leaves %d requests hanging on %s, unless they are streams; %s had at most %d in flight", n, p.Target, h.yardstick(), *hung.before))
 	}
 }
 

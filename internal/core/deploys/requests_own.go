@@ -3,7 +3,6 @@ package deploys
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/availexporter/availexporter/internal/core/evidence"
 	"github.com/availexporter/availexporter/internal/core/record"
@@ -43,23 +42,23 @@ func (h *history) readOwnCounts() *ownCounts {
 			case c.From.Before(h.Opens):
 				before = append(before, c)
 			default:
-				if during, own.each = append(during, c), append(own.each, c); r.End == nil || c.Until.Before(r.End.Start()) {
+				if during, own.each = append(during, c), append(own.each, c); servedIn(r, c) {
 					own.oldServing = own.oldServing.Plus(c.Requests)
 				}
 			}
 		}
 	}
-	for _, c := range slices.Concat(before, during) {
-		if c.InFlight != nil && c.Until.After(h.Opens.Add(-hangTime)) && (own.oldInFlight == nil || *c.InFlight > *own.oldInFlight) {
-			own.oldInFlight = c.InFlight
-		}
-	}
+	own.oldInFlight = mostInFlight(slices.Concat(before, during).Where(func(c record.Count) bool { return c.Until.After(h.Opens.Add(-hangTime)) }))
 	lifetime := before.Sum().Requests
 	own.old = background{Requests: withoutPastTrouble(lifetime, own.oldServing), counts: record.Counts{{Span: record.Span{Until: h.Opens}, Requests: lifetime}}}
 	if counter != "" {
 		own.view, own.allNew = h.viewOf(counter, own.old, record.Combine(allNew, during)), record.Combine(allNew)
+		if own.old.beyondChance(own.oldServing) {
+			own.inherit(own.oldServing.Share())
+		}
 	}
-	if meanwhile := during.Sum().Requests; meanwhile.Total >= record.LeastRequests && own.old.isBurst(record.Count{Requests: meanwhile}) {
+	meanwhile := during.Sum().Requests
+	if (meanwhile.Total >= record.LeastRequests || meanwhile.Failed >= steadyRequests) && own.old.isBurst(record.Count{Requests: meanwhile}) {
 		own.old.Total, own.old.Failed, own.old.Seconds = meanwhile.Total, meanwhile.Failed, own.old.Mean()*float64(meanwhile.Total)
 	}
 	return own
@@ -78,7 +77,7 @@ func (h *history) judgeOwnCount(who string, counts record.Counts, all findings) 
 	return all
 }
 
-// failuresOnTrust is lastingFailures for a noticeableShare that only the old version's lifelong count excuses.
+// failuresOnTrust is lastingFailures for a noticeableShare, early in the watch, that only the old version's lifelong count excuses.
 // That does not say when it failed, so its requests in the deploy must bear it out.
 func (h *history) failuresOnTrust(counts record.Counts) (found record.Counts, inDoubt bool) {
 	own := h.ownCounts()
@@ -86,17 +85,23 @@ func (h *history) failuresOnTrust(counts record.Counts) (found record.Counts, in
 		return nil, false
 	}
 	tolerable := background{Requests: evidence.Requests{Total: 1e6, Failed: 1e6 * noticeableShare / 2}, counts: own.old.counts}
-	if found, inDoubt = tolerable.lastingFailures(counts); own.oldServing.Share() > max(found.Sum().Share(), noticeableShare)/3 {
+	early := counts.Where(func(c record.Count) bool { return c.From.Sub(h.settlesAt()) < 2*lasting })
+	if found, inDoubt = tolerable.lastingFailures(early); own.oldServing.Share() > max(found.Sum().Share(), noticeableShare)/3 {
 		return nil, false
 	}
 	return found, inDoubt
 }
 
+// mayHaveFailedBefore reports whether the failures could be those of an incident that began in the old version's time:
+// that had some in its life, and too few requests in the deploy to show that they were over.
+func (h *history) mayHaveFailedBefore(failing evidence.Requests) bool {
+	own := h.ownCounts()
+	over := failing.Share()*float64(own.oldServing.Total) >= float64(steadyRequests+2*own.oldServing.Failed)
+	return own.old.counts.Sum().Failed >= failuresPerPart && !over && h.rejectedFor(Errors) == nil
+}
+
 // failsAloneAtStart reports whether a new instance failed requests as it became ready, while another did not. A dependency's burst hits both.
 func (h *history) failsAloneAtStart(usual background) bool {
-	rate := func(c record.Count) float64 {
-		return float64(c.Total) / max(c.Until.Sub(c.From), time.Second).Seconds()
-	}
 	return slices.ContainsFunc(h.parts, func(p part) bool {
 		start := h.ownCounts().new[p.Instance].Where(func(c record.Count) bool { return c.From.Before(p.readyAt.Add(balancerLag)) }).Sum()
 		start.From = record.Latest(start.From, p.readyAt)
@@ -107,7 +112,7 @@ func (h *history) failsAloneAtStart(usual background) bool {
 			}
 			meanwhile := other.Traffic.Counts.Where(func(c record.Count) bool { return c.Touches(start.From, start.Until) }).Sum()
 			covers := other.RunAt(start.From) == other.RunAt(meanwhile.Until) && h.isIn(other.Instance, start.From, evidence.Ready) && !meanwhile.Until.Before(start.Until)
-			return covers && !meanwhile.From.After(start.From) && 2*rate(meanwhile) >= rate(start) && 8*meanwhile.Failed <= start.Failed
+			return covers && !meanwhile.From.After(start.From) && 2*meanwhile.Rate() >= start.Rate() && 8*meanwhile.Failed <= start.Failed
 		})
 	})
 }

@@ -2,6 +2,7 @@ package deploys
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/availexporter/availexporter/internal/core/evidence"
@@ -31,20 +32,25 @@ func (h *history) readSpeed() (s speed) {
 	if v := h.balancerView(); v != nil && v.before.Seconds > 0 {
 		before, counts = v.before.Requests, v.held
 	}
+	// A dependency may have been slow before the deploy began.
+	if old := h.ownCounts().oldServing; old.Total >= steadyRequests && isSlower(before.Mean(), old.Mean()) {
+		before.Seconds = old.Mean() * float64(before.Total)
+	}
 	end := counts.Sum().Until
 	minute := counts.Since(end.Add(-time.Minute))
 	if s.before, s.after = h.usualTime(before), minute.Sum().Requests; s.before.Seconds == 0 || s.after.Seconds == 0 {
 		return speed{}
 	}
-	var lastReady time.Time
-	for _, p := range h.parts {
-		lastReady = record.Latest(lastReady, p.readyAt)
-	}
-	if h.Lasts() || lastReady.IsZero() || end.Sub(lastReady) < time.Minute || min(s.before.Total, s.after.Total) < record.LeastRequests {
+	if lastReady := h.lastReady(); h.Lasts() || lastReady.IsZero() || end.Sub(lastReady) < time.Minute || min(s.before.Total, s.after.Total) < record.LeastRequests {
 		return s
 	}
 	slow := func(r evidence.Requests) bool { return isSlower(s.before.Mean(), r.Mean()) }
 	first, second := minute[:len(minute)/2].Sum().Requests, minute[len(minute)/2:].Sum().Requests
+	// A few long requests, such as exports, raise the mean of only some of the counts.
+	if slices.ContainsFunc(minute, func(c record.Count) bool { return c.Total >= 2*steadyRequests && !slow(c.Requests) }) {
+		s.inDoubt = slow(minute[len(minute)-1].Requests)
+		return s
+	}
 	s.slower = counts.Sum().Total >= warmRequests && (first.Total == 0 || slow(first)) && slow(second) && second.Mean() >= warming*first.Mean()
 	s.inDoubt = !s.slower && slow(second)
 	return s

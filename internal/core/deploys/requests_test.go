@@ -379,7 +379,7 @@ func TestRequestsThatHangAreLost(t *testing.T) {
 			assert.Contains(t, d.Findings[0].Text, "hanging on orders-")
 			assert.Regexp(t, `and \d+ more hang`, requestsCheck(d).Text)
 			lost, _ := d.LostRequests()
-			assert.InEpsilon(t, s.processes["orders-1"].hung+s.processes["orders-2"].hung, lost, 0.45, name)
+			assert.InEpsilon(t, s.processes["orders-1"].hung+s.processes["orders-2"].hung, lost, 0.15, name)
 		}
 		s.next.hangs = 0
 		s.release("1")
@@ -435,11 +435,98 @@ func TestFewFailuresThatGoOn(t *testing.T) {
 			}
 			if s.latest().Result == deploys.Troubled {
 				found++
-				assert.NotContains(t, s.latest().Rollback(), "served well", name)
+				assert.True(t, name == "above a background" || !s.latest().Requests.CauseInDoubt, name)
 			}
 		}
 		t.Log(name, found)
 		assert.GreaterOrEqual(t, found, 19, name)
+	}
+}
+
+// allAtOnce stops the old version before any of its requests in the deploy is counted.
+func allAtOnce(s *shop) {
+	s.deploy("2", func() {
+		s.wait(time.Second)
+		clear(s.processes)
+		for _, name := range machines {
+			s.stop(name, 4*time.Second, 143)
+			s.start(name)
+			started := s.next
+			started.startedAt, s.processes[name] = s.now, &started
+		}
+	})
+}
+
+func TestRequestsThatCeaseAreNoPass(t *testing.T) {
+	for name, counts := range map[string]func(*shop){"own": noBalancer, "balancer": noOwnCount} {
+		for _, after := range []time.Duration{0, 40 * time.Second, 80 * time.Second} {
+			s := newShop(t, 35, counts, func(s *shop) { s.rate = 3 })
+			s.release("2")
+			s.wait(after)
+			s.rate = 0
+			s.wait(2*time.Minute - after)
+			assert.Equal(t, "unknown :not_seen", says(s.verdict()), "after %s, by %s count", after, name)
+		}
+		s := newShop(t, 35, counts)
+		s.release("2")
+		s.wait(4 * time.Minute)
+		s.rate = 0
+		s.wait(deploys.WatchTime)
+		assert.Equal(t, "clean", says(s.latest()), "a load test that ends later, by %s count", name)
+	}
+
+	s := newShop(t, 35, noBalancer, func(s *shop) { s.rate = 3 })
+	s.release("1.5")
+	s.wait(15 * time.Minute)
+	s.next.hangs = 1
+	allAtOnce(s)
+	s.wait(2 * time.Minute)
+	assert.Equal(t, "unknown :not_seen", says(s.verdict()), "by the old version's whole life")
+}
+
+func TestAVersionThatLosesItsCountIsNoPass(t *testing.T) {
+	s := newShop(t, 36, noBalancer)
+	s.next.uncounted = true
+	s.release("2")
+	s.wait(2 * time.Minute)
+	require.Equal(t, "unknown :not_seen", says(s.verdict()))
+	assert.Contains(t, s.verdict().Findings[0].Text, "its metrics are gone")
+}
+
+func TestADependencyThatWasInTroubleBefore(t *testing.T) {
+	for seed := range uint64(10) {
+		s := newShop(t, seed, noBalancer, func(s *shop) { s.rate = 5 })
+		s.usual = steady(0.5)
+		s.wait(time.Minute)
+		s.release("2")
+		s.wait(2 * time.Minute)
+		d := s.verdict()
+		require.Equal(t, "clean", says(d), seed)
+		assert.InEpsilon(t, d.Requests.Failed, d.Requests.ExpectedFailed, 0.2)
+	}
+
+	s := newShop(t, 37, noBalancer, func(s *shop) { s.rate = 5 })
+	s.usual = steady(0.5)
+	s.wait(time.Minute)
+	allAtOnce(s)
+	s.wait(2 * time.Minute)
+	assert.Contains(t, s.verdict().Rollback(), "first rule out a dependency", "no request of the old version's was seen")
+
+	s = newShop(t, 37, func(s *shop) { s.rate = 3 })
+	s.latency = 0.5
+	s.wait(time.Minute)
+	s.release("2")
+	s.wait(3 * time.Minute)
+	assert.Equal(t, "clean", says(s.verdict()))
+}
+
+func TestAFewLongRequestsAreNoSlowVersion(t *testing.T) {
+	s := newShop(t, 38, noBalancer, func(s *shop) { s.rate = 3 })
+	s.release("2")
+	for range 12 {
+		s.wait(31 * time.Second)
+		s.processes["orders-1"].unread = s.processes["orders-1"].unread.Plus(evidence.Requests{Total: 1, Seconds: 20})
+		assert.Empty(t, s.latest().Findings)
 	}
 }
 

@@ -6,12 +6,8 @@ import (
 	"github.com/availexporter/availexporter/internal/core/record"
 )
 
-const (
-	// unreadLag is how far the counts may fall behind while Prometheus fails.
-	unreadLag = time.Minute
-	// steadyRequests in the moments before a deploy's stops show that a service has clients.
-	steadyRequests = 5
-)
+// unreadLag is how far the counts may fall behind while Prometheus fails.
+const unreadLag = time.Minute
 
 // unseenRequests says why the balancer's count is missing or incomplete. That is a fault unless no balancer was expected to have one.
 func (h *history) unseenRequests(v *view, phase Phase) (why string, fault bool) {
@@ -45,13 +41,4 @@ func (h *history) coveredBy(v *view, phase Phase) bool {
 		reached = c.Until
 	}
 	return !h.countsCeased() && (!phase.Settled() || !h.workload.Traffic.Through.Before(record.Earliest(h.settlesAt(), h.Closes)))
-}
-
-// requestsCeased reports whether none ended in a watch of a minute or more, though that is no chance:
-// the deploy's own rate would have brought many, or the old version served to its end and the new one never has.
-func (own *ownCounts) requestsCeased() bool {
-	during, watch := own.during.Sum(), own.after.Sum()
-	length := watch.Until.Sub(watch.From)
-	wasBusy := float64(during.Total)*length.Seconds() >= warmRequests*during.Until.Sub(during.From).Seconds()
-	return watch.Total == 0 && length >= time.Minute && (wasBusy || own.oldServing.Total >= steadyRequests && own.allNew.Sum().Total == 0)
 }

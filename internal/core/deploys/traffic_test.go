@@ -46,6 +46,8 @@ type process struct {
 	// hangs is the share of its requests that never end, and hung counts them.
 	hangs float64
 	hung  int64
+	// uncounted is set if it has no count of its own.
+	uncounted bool
 	// cold is for how long it fails every request at first.
 	cold      time.Duration
 	startedAt time.Time
@@ -126,7 +128,7 @@ func (s *shop) serve(at time.Time, length time.Duration) {
 func (s *shop) readOwnCounts() {
 	for _, name := range machines {
 		p := s.processes[name]
-		if p == nil || !s.counting || s.now.Sub(p.readAt) < min(max(s.now.Sub(p.startedAt)/10, 2*time.Second), 15*time.Second) ||
+		if p == nil || p.uncounted || !s.counting || s.now.Sub(p.readAt) < min(max(s.now.Sub(p.startedAt)/10, 2*time.Second), 15*time.Second) ||
 			!s.core.CountsRequests(s.now, evidence.InstanceID{WorkloadID: orders, Target: name}) {
 			continue
 		}

@@ -77,12 +77,12 @@ func (d *Deploy) RollbackHelps() bool {
 // Rollback says whether one would help. It is empty for a deploy with no fault.
 func (d *Deploy) Rollback() string {
 	switch all := findings(d.Findings); {
-	case d.RollbackHelps() && d.Phase.Settled() && d.Requests != nil && d.Requests.WatchedFailed == 0 &&
+	case d.RollbackHelps() && d.Phase.Settled() && d.Requests != nil && d.Requests.WatchedFailed == 0 && d.Requests.WatchedTotal != nil &&
 		!slices.ContainsFunc(all, func(f Finding) bool { return f.Version == NewVersion && f.Kind != RequestsLost }):
 		return "A rollback would help only with later starts: the new version lost requests as it started, and has ceased to."
 	case d.RollbackHelps() && d.Requests != nil && d.Requests.CauseInDoubt &&
-		!slices.ContainsFunc(all, func(f Finding) bool { return f.Version == NewVersion && f.Kind != Errors }):
-		return "A rollback may help, but first rule out a dependency: the new version served well before requests began to fail."
+		!slices.ContainsFunc(all, func(f Finding) bool { return f.Version == NewVersion && f.Kind != Errors && f.Kind != RequestsLost }):
+		return "A rollback may help, but first rule out a dependency: nothing shows that the failures began with the new version."
 	case d.RollbackHelps():
 		return "A rollback would help: the new version is at fault."
 	case d.OldBuildRuns && len(all) > 0:

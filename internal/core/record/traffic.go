@@ -67,6 +67,11 @@ func (c Count) Touches(from, until time.Time) bool {
 	return c.Until.After(from) && c.From.Before(until)
 }
 
+// Rate is in requests a second.
+func (c Count) Rate() float64 {
+	return float64(c.Total) / max(c.Until.Sub(c.From), time.Second).Seconds()
+}
+
 // Sum joins them all.
 func (all Counts) Sum() (sum Count) {
 	for _, c := range all {

@@ -73,7 +73,7 @@ func countIn(page []byte, isProbeRoute func(string) bool) (count requestCount, k
 				count.Seconds += value
 				continue
 			}
-			count.withProbes = count.withProbes || route == ""
+			count.withProbes, count.unrouted = count.withProbes || route == "", count.unrouted || route == ""
 			if count.Total += int64(value); strings.HasPrefix(status, "5") {
 				count.Failed += int64(value)
 			}

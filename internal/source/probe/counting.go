@@ -40,6 +40,7 @@ type countState struct {
 	// last is the latest reading, and since when the present series of them began; zero while none is wanted.
 	last          requestCount
 	lastAt, since time.Time
+	own           ownRequests
 	// busy keeps our read from being counted among the requests in flight.
 	busy bool
 }
@@ -48,8 +49,9 @@ type countState struct {
 type requestCount struct {
 	counter string
 	evidence.Requests
-	inFlight   *int
-	withProbes bool
+	inFlight *int
+	// withProbes is set if a probe may be among them, and unrouted if nothing tells any from the rest.
+	withProbes, unrouted bool
 }
 
 // followCount starts the reads if they are wanted, and forgets the counter of a process that has gone.
@@ -108,7 +110,9 @@ func (w *watch) readCount() (count requestCount, known bool) {
 	}
 	for _, read := range append(places, (*watch).readStarterCount) {
 		if count, known = read(w); known {
-			c.read = read
+			if c.read = read; count.unrouted && !w.draining {
+				count = w.findOwnRequests(count)
+			}
 			break
 		}
 	}
@@ -126,6 +130,7 @@ func (w *watch) reportCount(at time.Time, count requestCount) {
 		fact.Total, fact.Failed, fact.Seconds = count.Total-c.last.Total, count.Failed-c.last.Failed, max(0, count.Seconds-c.last.Seconds)
 		fact.Total = max(fact.Total, fact.Failed)
 	}
+	c.own.takeFrom(&fact.Requests)
 	fact.Reset = count.Total+racingProbes < c.last.Total/2
 	c.last, c.lastAt = count, at
 	w.report(at, fact)

@@ -1,8 +1,13 @@
 package probe_test
 
 import (
+	"cmp"
 	"fmt"
+	"io"
+	"net/http"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -122,6 +127,34 @@ func TestAServiceWithNoCounterOrASlowOneIsLeftAlone(t *testing.T) {
 			assert.Positive(t, r.count("/metrics"))
 			assert.LessOrEqual(t, r.count("/metrics"), most)
 			assert.Empty(t, facts[evidence.RequestsCounted](r))
+		})
+	}
+}
+
+func TestOurOwnRequestsAreTakenFromACounterWithNoRoute(t *testing.T) {
+	for _, counts := range [][]string{nil, {"/health"}, {"/health", "/metrics"}} {
+		virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
+			var ours atomic.Int64
+			began := time.Now()
+			r.answerWith(func(req *http.Request) (*http.Response, error) {
+				p := map[string]page{
+					"/health":  ok,
+					"/metrics": {200, fmt.Sprintf(`http_requests_total{code="200"} %d`, ours.Load()+int64(time.Since(began)/time.Second))},
+				}[req.URL.Path]
+				if slices.Contains(counts, req.URL.Path) {
+					ours.Add(1)
+				}
+				return &http.Response{StatusCode: cmp.Or(p.code, 404), ContentLength: -1, Body: io.NopCloser(strings.NewReader(p.body))}, nil
+			})
+			r.wantCounts(true)
+			r.watch(named("/health"))
+			r.pass(5 * time.Minute)
+			var clients int64
+			all := facts[evidence.RequestsCounted](r)
+			for _, counted := range all[1:] {
+				clients += counted.Total
+			}
+			assert.InDelta(t, 285, clients, 12, "one a second, with %v counted", counts)
 		})
 	}
 }

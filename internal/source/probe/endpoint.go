@@ -81,6 +81,9 @@ func (w *watch) readNow(e *endpoint, timeout time.Duration) reading {
 		if r.retryAfter > 0 && r.Answer == unreadable { // To rest during an outage would make that seem longer.
 			e.notBefore = r.at.Add(r.retryAfter)
 		}
+		if r.Answer == yes && e.speaksHTTP() && !e.public {
+			w.count.own.probes++
+		}
 		w.underWay--
 		w.release(&e.busy)
 	}()

@@ -1,0 +1,81 @@
+package deploys
+
+import (
+	"math"
+	"time"
+
+	"github.com/availexporter/availexporter/internal/core/record"
+)
+
+// steadyRequests are the fewest that tell a rate.
+const steadyRequests = 5
+
+// silence says why it is no pass that requests ceased to end early in the watch, if the old version's rate would have brought many.
+// It is in doubt until that has lasted a minute.
+func (h *history) silence() (why string, inDoubt bool) {
+	lastReady, until := h.lastReady(), h.until
+	counts, rate := h.ownCounts().allNew, h.oldRate
+	if v := h.balancerView(); v != nil {
+		counts, rate = v.counts, h.balancerRate
+	}
+	why = "the old version counted its requests, and the new one gives no count: its metrics are gone, or no request has ended"
+	if len(counts) > 0 {
+		until, why = counts.Sum().Until, "requests ceased to be served after the deploy: none reaches the instances, or they hang or get 404"
+	}
+	from := record.Latest(lastReady, counts.Where(func(c record.Count) bool { return c.Total > 0 }).Sum().Until)
+	length := min(until.Sub(from), lasting)
+	if h.Lasts() || lastReady.IsZero() || from.Sub(h.settlesAt()) > lasting || length < time.Minute/3 {
+		return "", false
+	}
+	if perSecond := rate(); length < time.Minute || perSecond*length.Seconds() < warmRequests {
+		return "", length < lasting && perSecond*min(2*length, lasting).Seconds() >= warmRequests
+	}
+	return why, false
+}
+
+// balancerRate is the requests a second in the quietest of the last minutes before the deploy.
+func (h *history) balancerRate() float64 {
+	least := math.Inf(1)
+	for n := range time.Duration(3) {
+		minute := h.workload.Traffic.Counts.Where(func(c record.Count) bool {
+			return !c.Until.After(h.Opens) && c.Touches(h.Opens.Add(-(n+1)*time.Minute), h.Opens.Add(-n*time.Minute))
+		})
+		if len(minute) == 0 && n == 0 {
+			return 0
+		} else if len(minute) > 0 {
+			least = min(least, minute.Sum().Rate())
+		}
+	}
+	return least
+}
+
+// oldRate is the requests a second that the replaced instances got: just before their stops if that tells, and else in their lives.
+func (h *history) oldRate() float64 {
+	var sum, known, replaced float64
+	for _, p := range h.parts {
+		if p.old == nil || p.Traffic == nil {
+			continue
+		}
+		its := p.Traffic.Counts.Where(func(c record.Count) bool { return p.RunAt(c.Until) == p.old })
+		life, lately := its.Sum(), its.Where(func(c record.Count) bool { return !c.From.Before(h.Opens) && servedIn(p.old, c) }).Sum()
+		if replaced++; max(float64(lately.Total), life.Rate()*lately.Length(lately.Until).Seconds()) >= steadyRequests {
+			lately.Total -= int64(math.Round(math.Sqrt(float64(lately.Total)))) // So few may be more than usual by chance.
+			sum, known = sum+lately.Rate(), known+1
+		} else if !p.old.StartedAt.IsZero() {
+			sum, known = sum+life.Rate(), known+1
+		}
+	}
+	return sum / max(known, 1) * replaced
+}
+
+// servedIn reports whether a run had yet to be stopped at the end of a count.
+func servedIn(r *record.Run, c record.Count) bool {
+	return r.End == nil || c.Until.Before(r.End.Start())
+}
+
+func (h *history) lastReady() (at time.Time) {
+	for _, p := range h.parts {
+		at = record.Latest(at, p.readyAt)
+	}
+	return at
+}
