@@ -36,9 +36,9 @@ func (h *history) silence() (why string, inDoubt bool) {
 // balancerRate is the requests a second in the quietest of the last minutes before the deploy.
 func (h *history) balancerRate() float64 {
 	least := math.Inf(1)
-	for n := range time.Duration(3) {
+	for n, until := range []time.Time{h.Opens, h.Opens.Add(-time.Minute), h.Opens.Add(-2 * time.Minute)} {
 		minute := h.workload.Traffic.Counts.Where(func(c record.Count) bool {
-			return !c.Until.After(h.Opens) && c.Touches(h.Opens.Add(-(n+1)*time.Minute), h.Opens.Add(-n*time.Minute))
+			return !c.Until.After(h.Opens) && c.Touches(until.Add(-time.Minute), until)
 		})
 		if len(minute) == 0 && n == 0 {
 			return 0
