@@ -7,8 +7,8 @@ import (
 	"github.com/availexporter/availexporter/internal/core/record"
 )
 
-// steadyRequests are the fewest that tell a rate.
-const steadyRequests = 5
+// steadyRequests are the fewest that tell a rate, and missedRequests the fewest whose absence is no lull.
+const steadyRequests, missedRequests = 5, 50
 
 // silence says why it is no pass that requests ceased to end early in the watch, if the old version's rate would have brought many.
 // It is in doubt until that has lasted a minute.
@@ -27,8 +27,8 @@ func (h *history) silence() (why string, inDoubt bool) {
 	if h.Lasts() || lastReady.IsZero() || from.Sub(h.settlesAt()) > lasting || length < time.Minute/3 {
 		return "", false
 	}
-	if perSecond := rate(); length < time.Minute || perSecond*length.Seconds() < warmRequests {
-		return "", length < lasting && perSecond*min(2*length, lasting).Seconds() >= warmRequests
+	if perSecond := rate(); length < time.Minute || perSecond*length.Seconds() < missedRequests {
+		return "", length < lasting && perSecond*min(2*length, lasting).Seconds() >= missedRequests
 	}
 	return why, false
 }
@@ -58,11 +58,12 @@ func (h *history) oldRate() float64 {
 		}
 		its := p.Traffic.Counts.Where(func(c record.Count) bool { return p.RunAt(c.Until) == p.old })
 		life, lately := its.Sum(), its.Where(func(c record.Count) bool { return !c.From.Before(h.Opens) && servedIn(p.old, c) }).Sum()
-		if replaced++; max(float64(lately.Total), life.Rate()*lately.Length(lately.Until).Seconds()) >= steadyRequests {
-			lately.Total -= int64(math.Round(math.Sqrt(float64(lately.Total)))) // So few may be more than usual by chance.
-			sum, known = sum+lately.Rate(), known+1
-		} else if !p.old.StartedAt.IsZero() {
+		replaced++
+		if !p.old.StartedAt.IsZero() && max(float64(lately.Total), life.Rate()*lately.Length(lately.Until).Seconds()) < steadyRequests {
 			sum, known = sum+life.Rate(), known+1
+		} else if !lately.Until.IsZero() {
+			lately.Total -= int64(math.Sqrt(float64(lately.Total))) // So few may be more than usual by chance.
+			sum, known = sum+lately.Rate(), known+1
 		}
 	}
 	return sum / max(known, 1) * replaced

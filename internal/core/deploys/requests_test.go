@@ -302,7 +302,7 @@ func TestAnEmergencyFixIsNotChargedWithItsEmergency(t *testing.T) {
 }
 
 func TestAWatchInWhichNoRequestEnds(t *testing.T) {
-	for rate, want := range map[float64]string{20: "unknown :not_seen", 0.3: "clean"} {
+	for rate, want := range map[float64]string{20: "unknown :not_seen", 1: "unknown :not_seen", 0.1: "clean"} {
 		s := newShop(t, 25, noBalancer, func(s *shop) { s.rate = rate })
 		s.release("2")
 		s.rate = 0
