@@ -32,14 +32,14 @@ func (h *history) readHangs() hangs {
 	if found.before != nil {
 		usual = 2 * *found.before // An instance takes on the streams of one that stops.
 	}
-	lasting, latest := 0, 0
+	beyond, latest := 0, 0
 	for i, counts := range own.new {
 		held := mostHeld(counts)
-		if lasting, latest = lasting+held-usual, latest+heldIn(counts[len(counts)-1:])-usual; held > usual {
+		if beyond, latest = beyond+held-usual, latest+heldIn(counts[len(counts)-1:])-usual; held > usual {
 			found.on[i] = *mostInFlight(counts) - usual/2
 		}
 	}
-	if lasting < leastHanging+usual {
+	if beyond < leastHanging+usual {
 		found.on, found.inDoubt = nil, latest >= leastHanging/2+usual
 	}
 	return found
@@ -92,9 +92,10 @@ func (h *history) judgeHangs(p *part, all findings) findings {
 // countHangs puts them in a deploy's record.
 func (h *history) countHangs(r *RequestCounts) {
 	hung := h.hangs()
-	if r.InFlightBefore = hung.before; hung.before == nil {
+	if hung.before == nil || mostInFlight(h.ownCounts().allNew) == nil {
 		return
 	}
+	r.InFlightBefore = hung.before
 	for _, n := range hung.on {
 		r.Hanging += int64(n)
 	}

@@ -57,9 +57,8 @@ func (h *history) readOwnCounts() *ownCounts {
 			own.inherit(own.oldServing.Share())
 		}
 	}
-	meanwhile := during.Sum().Requests
-	if (meanwhile.Total >= record.LeastRequests || meanwhile.Failed >= steadyRequests) && own.old.isBurst(record.Count{Requests: meanwhile}) {
-		own.old.Total, own.old.Failed, own.old.Seconds = meanwhile.Total, meanwhile.Failed, own.old.Mean()*float64(meanwhile.Total)
+	if r := own.oldServing; (r.Total >= record.LeastRequests || r.Failed >= steadyRequests) && own.old.isBurst(record.Count{Requests: r}) {
+		own.old.Total, own.old.Failed, own.old.Seconds = r.Total, r.Failed, own.old.Mean()*float64(r.Total)
 	}
 	return own
 }
@@ -102,17 +101,29 @@ func (h *history) mayHaveFailedBefore(failing evidence.Requests) bool {
 
 // failsAloneAtStart reports whether a new instance failed requests as it became ready, while another did not. A dependency's burst hits both.
 func (h *history) failsAloneAtStart(usual background) bool {
-	return slices.ContainsFunc(h.parts, func(p part) bool {
+	suspects := 0
+	for _, p := range h.parts {
 		start := h.ownCounts().new[p.Instance].Where(func(c record.Count) bool { return c.From.Before(p.readyAt.Add(balancerLag)) }).Sum()
+		if usual.excess(start.Requests) < failuresPerPart || !usual.beyondChance(start.Requests) {
+			continue
+		}
 		start.From = record.Latest(start.From, p.readyAt)
-		lost := usual.excess(start.Requests)
-		return lost >= failuresPerPart && usual.beyondChance(start.Requests) && slices.ContainsFunc(h.parts, func(other part) bool {
-			if other.Traffic == nil {
-				return false
-			}
-			meanwhile := other.Traffic.Counts.Where(func(c record.Count) bool { return c.Touches(start.From, start.Until) }).Sum()
-			covers := other.RunAt(start.From) == other.RunAt(meanwhile.Until) && h.isIn(other.Instance, start.From, evidence.Ready) && !meanwhile.Until.Before(start.Until)
-			return covers && !meanwhile.From.After(start.From) && 2*meanwhile.Rate() >= start.Rate() && 8*meanwhile.Failed <= start.Failed
-		})
-	})
+		if slices.ContainsFunc(h.parts, func(other part) bool { return h.servedWellBeside(other, start) }) {
+			return true
+		}
+		if suspects++; suspects == listedInstances { // Each costs a look at all the others.
+			break
+		}
+	}
+	return false
+}
+
+// servedWellBeside reports whether an instance took a like load all through another's count, with few of its failures.
+func (h *history) servedWellBeside(p part, failing record.Count) bool {
+	if p.Traffic == nil || !h.isIn(p.Instance, failing.From, evidence.Ready) {
+		return false
+	}
+	its := p.Traffic.Counts.Where(func(c record.Count) bool { return c.Touches(failing.From, failing.Until) }).Sum()
+	covers := !its.From.After(failing.From) && !its.Until.Before(failing.Until) && p.RunAt(failing.From) == p.RunAt(its.Until)
+	return covers && 2*its.Rate() >= failing.Rate() && 8*its.Failed <= failing.Failed
 }
