@@ -188,11 +188,6 @@ func (t Template) endpoints(address *url.URL, label func(string) string) (Endpoi
 	if e.Format != "" && !slices.Contains(t.Formats, e.Format) {
 		return e, fmt.Errorf("format %.40q is not one of %s", e.Format, strings.Join(t.Formats, ", "))
 	}
-	for _, name := range []string{LabelHealthPath, LabelReadinessPath, LabelLivenessPath} {
-		if u, err := url.Parse(label(name)); err == nil && u.Scheme != "" && u.Host != "" {
-			return e, fmt.Errorf("%s is a whole URL, and must be only a path, such as /health", strings.Trim(name, "_"))
-		}
-	}
 	at := func(path string) Endpoint {
 		if path == "" {
 			return Endpoint{}

@@ -24,7 +24,6 @@ func TestABadTargetIsRefusedInFewWordsAndWithNoSecret(t *testing.T) {
 		{"__address__", "ftp://orders/CANARY", "scheme"},
 		{"__address__", "tcp://orders", "needs a port"},
 		{"__address__", "http:/orders:8080", "a slash of ://"},
-		{"__health_path__", "http://orders/health?CANARY", "health_path is a whole URL"},
 		{"__address__", "tcp://orders:80/CANARY", "takes no path"},
 		{"__address__", "events://orders?CANARY", "takes no path"},
 		{"__address__", "http:///CANARY", "no host"},
