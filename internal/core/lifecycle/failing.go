@@ -63,11 +63,18 @@ func (w *workload) reviewIndicators(now time.Time) {
 				w.write(s)
 			}
 		// A dip or a restart of the instance that showed it is no sign that an indicator has recovered.
-		case s.Blamed || allRead || !record.Within(record.LongestGap, w.failingAt[s.Name], now):
+		case s.Blamed || allRead || w.nowBlamed(s) || !record.Within(record.LongestGap, w.failingAt[s.Name], now):
 			s.Until = now
 			w.write(s)
 		}
 	}
+}
+
+// nowBlamed reports whether an indicator has taken its instance out of service, and we only read it before readiness.
+func (w *workload) nowBlamed(s *record.IndicatorSpell) bool {
+	return slices.ContainsFunc(w.Indicators, func(other *record.IndicatorSpell) bool {
+		return other.Blamed && other.Lasts() && other.Name == s.Name && other.Target == s.Target && other.From.Sub(s.From) < lateReason
+	})
 }
 
 // indicatorSpell returns the spell that goes on with what was found, which it begins if need be.

@@ -89,7 +89,7 @@ func (e *Exporter) Request(method, path, body string) (code int, answer string) 
 		return 0, err.Error()
 	}
 	request.Header.Set("Authorization", "Bearer "+e.Token)
-	response, err := (&http.Client{Timeout: Patience}).Do(request)
+	response, err := exporterClient.Do(request)
 	if err != nil {
 		return 0, err.Error()
 	}
@@ -145,3 +145,6 @@ func Sum(metrics, selector string) (sum float64, present bool) {
 	}
 	return sum, present
 }
+
+// exporterClient has its own connections, as any httptest server that closes takes the default client's with it.
+var exporterClient = &http.Client{Timeout: Patience, Transport: &http.Transport{IdleConnTimeout: Patience}}
