@@ -165,7 +165,7 @@ func (h *history) causesOfLoss(v *view, counts record.Counts, own bool) (causes 
 func (h *history) whyLost(v *view, counts record.Counts, own bool) (Version, string) {
 	lossy := v.lossy(counts)
 	failed, sum := v.failedBeyondExpected(counts), counts.Sum()
-	perInstance := float64(sum.Total) / sum.Until.Sub(sum.From).Seconds() / float64(max(len(h.parts), 1))
+	perInstance := sum.Rate() / float64(max(len(h.parts), 1))
 	// lastLoss is zero if none came between two times.
 	lastLoss := func(from, until time.Time) time.Time {
 		return lossy.Where(func(c record.Count) bool { return c.Touches(from, until) }).Sum().Until
