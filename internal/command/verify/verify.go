@@ -17,8 +17,8 @@ import (
 
 const (
 	pollEvery = time.Second
-	// longestSample has room for three reads of an instance's counter.
-	longestSample = 5 * time.Second
+	// firstSample has room for three reads of an instance's counter.
+	firstSample = 5 * time.Second
 	// Without Wait, a deploy may make no progress for its start budget and deployPatience, and one instance for its budget and shortPatience.
 	// The latter is also how long after our own command its deploy may begin.
 	deployPatience = 10 * time.Minute
@@ -104,11 +104,17 @@ func (g *gate) wait(ctx context.Context, ask Ask) Report {
 			told = status
 			g.Progress(time.Since(g.began), status)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pollEvery):
-		}
+		sleep(ctx, pollEvery)
 	}
+}
+
+// sleep is false if it was cut short.
+func sleep(ctx context.Context, length time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
+	}
+	return ctx.Err() == nil
 }
 
 func sees(a deploys.Answer) bool { return a.Watched && !a.Blind }

@@ -223,20 +223,27 @@ func TestACommandThatBeginsUnseen(t *testing.T) {
 }
 
 func TestTheCommandWaitsForASampleOfTheOldVersion(t *testing.T) {
-	for patience, want := range map[time.Duration]time.Duration{time.Hour: 5 * time.Second, time.Second: 0} {
+	for name, c := range map[string]struct{ patience, watch, sampling, want time.Duration }{
+		"at first":                         {time.Hour, 2 * time.Minute, 0, 5 * time.Second},
+		"while the exporter wants more":    {time.Hour, 2 * time.Minute, 20 * time.Second, 20 * time.Second},
+		"for a minute at most":             {time.Hour, 10 * time.Minute, time.Hour, time.Minute},
+		"or half of a short watch":         {time.Hour, 30 * time.Second, time.Hour, 15 * time.Second},
+		"not with no watch":                {time.Hour, 0, time.Hour, 0},
+		"it never runs after an interrupt": {10 * time.Second, 2 * time.Minute, time.Hour, -1},
+	} {
 		synctest.Test(t, func(t *testing.T) {
 			began := time.Now()
-			ctx, cancel := context.WithTimeout(t.Context(), patience)
+			ctx, cancel := context.WithTimeout(t.Context(), c.patience)
 			defer cancel()
-			var ranAfter time.Duration
+			ranAfter := time.Duration(-1)
 			var sent []events.Type
 			verify.RunCommand(ctx, func(context.Context) ([]deploys.Answer, error) {
-				return []deploys.Answer{{Time: time.Now(), Watched: true}}, nil
-			}, verify.Options{WorkloadID: orders, Watch: 2 * time.Minute, Timeout: time.Minute, Progress: func(time.Duration, string) {}}, verify.Command{
+				return []deploys.Answer{{Time: time.Now(), Watched: true, Deploys: []*deploys.Deploy{{Sampling: time.Since(began) < c.sampling}}}}, nil
+			}, verify.Options{WorkloadID: orders, Watch: c.watch, Timeout: time.Minute, Progress: func(time.Duration, string) {}}, verify.Command{
 				TTL: 10 * time.Minute, Run: func() int { ranAfter = time.Since(began); return 0 },
 				Send: func(_ context.Context, e events.Event) error { sent = append(sent, e.Type); return nil },
 			})
-			assert.Equal(t, want, ranAfter, "it never runs after an interrupt")
+			assert.Equal(t, c.want, ranAfter, name)
 			assert.Equal(t, []events.Type{events.DeployStarted, events.DeployFinished}, sent)
 		})
 	}

@@ -34,6 +34,8 @@ type background struct {
 	counts record.Counts
 	// inherited is the share that was failing as the deploy began, if the rest does not explain that. So it is with a rollback.
 	inherited float64
+	// tolerated is a share that is no news, however few of these failed.
+	tolerated float64
 }
 
 // backgroundOf leaves out what earlier deploys and incidents cost.
@@ -58,19 +60,10 @@ func backgroundOf(before record.Counts) background {
 	return b
 }
 
-// withoutPastTrouble lowers a process's lifelong failures and times to what its latest requests allow, as they may hold an old incident.
-func withoutPastTrouble(lifetime, latest evidence.Requests) evidence.Requests {
-	if latest.Total >= record.LeastRequests {
-		atMost := (float64(latest.Failed) + deviations*math.Sqrt(float64(latest.Failed)+1) + 1) / float64(latest.Total)
-		lifetime.Failed = min(lifetime.Failed, int64(math.Ceil(atMost*float64(lifetime.Total))))
-	}
-	if latest.Total >= warmRequests && latest.Seconds > 0 && lifetime.Mean() > 2*latest.Mean() {
-		lifetime.Seconds = latest.Mean() * float64(lifetime.Total)
-	}
-	return lifetime
-}
-
 func (b background) expected(r evidence.Requests) float64 { return b.Share() * float64(r.Total) }
+
+// mostUsual is the share that failures must exceed to count as going on.
+func (b background) mostUsual() float64 { return max(2*b.Share(), b.tolerated) }
 
 func (b background) excess(r evidence.Requests) int64 {
 	return r.Failed - int64(math.Round(b.expected(r)))
@@ -78,11 +71,12 @@ func (b background) excess(r evidence.Requests) int64 {
 
 // chance is how many failures above those expected can be luck. The fewer requests we know of, the more.
 func (b background) chance(r evidence.Requests) float64 {
-	if b.Failed == 0 && b.Total >= spotless {
+	if b.Failed == 0 && b.Total >= spotless && b.tolerated == 0 {
 		return 1
 	}
-	known, n := float64(b.Total)+10, float64(r.Total)
-	return 2 + deviations*math.Sqrt((float64(b.Failed)+0.5)/known*n*(1+n/known))
+	// The second term is our doubt of the usual share, which a handful of failures tells badly.
+	failed, ratio := float64(b.Failed), float64(r.Total)/float64(b.Total+10)
+	return 2 + deviations*math.Sqrt((failed+0.5)*ratio+(failed+3)*ratio*ratio)
 }
 
 func (b background) beyondChance(r evidence.Requests) bool {
@@ -142,7 +136,7 @@ func (b background) failsThroughout(counts record.Counts) bool {
 		*part, passed = part.Plus(c.Requests), passed+c.Total
 	}
 	return b.beyondChance(sum.Requests) && !slices.ContainsFunc(parts, func(r evidence.Requests) bool {
-		return r.Total > 0 && r.Share() <= max(2*b.Share(), sum.Share()/4)
+		return r.Total > 0 && r.Share() <= max(b.mostUsual(), sum.Share()/4)
 	})
 }
 
@@ -175,7 +169,7 @@ func (b background) lastingFailures(counts record.Counts) (found record.Counts, 
 		if b.isNoBurst(sum) {
 			return part, false
 		}
-		inDoubt = inDoubt || sum.Length(sum.Until) < lasting
+		inDoubt = true
 	}
 	found, goesOn := b.laterFailures(counts)
 	scattered, recent := b.scatteredFailures(counts)
@@ -187,7 +181,7 @@ func (b background) lastingFailures(counts record.Counts) (found record.Counts, 
 
 // scatteredFailures finds those that are too few to show in each part of the requests, and fall in too many minutes for a burst.
 func (b background) scatteredFailures(counts record.Counts) (found, inDoubt bool) {
-	sum, least := counts.Sum(), max(2*b.Share(), incidentShare/4)
+	sum, least := counts.Sum(), max(b.mostUsual(), incidentShare/4)
 	if sum.Until.Sub(sum.From) < time.Minute || sum.Share() <= least || !b.beyondChance(sum.Requests) {
 		return false, false
 	}
@@ -206,7 +200,7 @@ func (b background) scatteredFailures(counts record.Counts) (found, inDoubt bool
 
 // laterFailures is lastingFailures for those that set in after a good start. Any service has bursts, so they must last, or be most of the requests.
 func (b background) laterFailures(counts record.Counts) (found record.Counts, inDoubt bool) {
-	for _, stretch := range slices.Concat(counts.Failing(0.5), counts.Failing(max(2*b.Share(), incidentShare/4))) {
+	for _, stretch := range slices.Concat(counts.Failing(0.5), counts.Failing(max(b.mostUsual(), incidentShare/4))) {
 		part := counts.Where(func(c record.Count) bool { return c.Until.After(stretch.From) && !c.Until.After(stretch.Until) })
 		switch length := stretch.Length(stretch.Until); {
 		case b.explains(stretch):

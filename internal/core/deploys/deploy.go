@@ -69,6 +69,8 @@ type Deploy struct {
 	RequestsUnseen string         `json:"requests_unseen,omitempty"`
 	// CountedTo is how far a balancer's count reaches. It is zero unless more counts are coming.
 	CountedTo time.Time `json:"counted_to,omitzero"`
+	// Sampling is set while more of the old version's requests would tell its present from a past incident, so that its stop had better wait.
+	Sampling bool `json:"sampling,omitempty"`
 	// Drops and Restarts are those of the new instances.
 	Drops    int `json:"drops"`
 	Restarts int `json:"restarts"`

@@ -46,8 +46,8 @@ func (h *history) judge(phase Phase) *Deploy {
 		}
 	}
 	d.Old, d.New, d.OldBuildRuns = worstOf(old), worstOf(started), h.oldBuildRuns()
-	d.Timeline.Lines = h.lines(d)
-	d.conclude(h.judgeRequests(d, h.judgeWhole(d, all)))
+	d.Timeline.Lines, d.Sampling = h.lines(d), d.Stopped+d.Started == 0 && h.needsSample()
+	d.conclude(h.judgeSilence(h.judgeRequests(d, h.judgeWhole(d, all))))
 	return d
 }
 

@@ -128,9 +128,6 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 	if !all.has(Errors) && len(own.new) > 1 { // Each may have too few requests to tell by itself.
 		all = h.judgeOwnCount("its instances", own.allNew, all)
 	}
-	if why, _ := h.silence(); why != "" && !all.has(NotSeen) && !all.has(Errors) {
-		all = all.add(NotSeen, "", why)
-	}
 	known := len(all)
 	v := cmp.Or(balancer, own.view)
 	if v == nil {

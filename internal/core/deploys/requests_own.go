@@ -12,10 +12,10 @@ import (
 type ownCounts struct {
 	// view is nil unless a new instance has counted.
 	*view
-	// old is the old version's before the deploy, or during it if that was clearly worse.
+	// lifetime is what the old version counted before the deploy, and sample what it did in it, until it was asked to stop.
+	lifetime, sample evidence.Requests
+	// old has the lifetime's failures, or the sample's if they are clearly fewer or more.
 	old background
-	// oldServing is what the old version counted in the deploy, before it was asked to stop.
-	oldServing evidence.Requests
 	// oldInFlight is the most that one of its instances had in flight then; nil if none said.
 	oldInFlight *int
 	// new holds each new instance's counts, and allNew their sum.
@@ -43,22 +43,25 @@ func (h *history) readOwnCounts() *ownCounts {
 				before = append(before, c)
 			default:
 				if during, own.each = append(during, c), append(own.each, c); servedIn(r, c) {
-					own.oldServing = own.oldServing.Plus(c.Requests)
+					own.sample = own.sample.Plus(c.Requests)
 				}
 			}
 		}
 	}
 	own.oldInFlight = mostInFlight(slices.Concat(before, during).Where(func(c record.Count) bool { return c.Until.After(h.Opens.Add(-hangTime)) }))
-	lifetime := before.Sum().Requests
-	own.old = background{Requests: withoutPastTrouble(lifetime, own.oldServing), counts: record.Counts{{Span: record.Span{Until: h.Opens}, Requests: lifetime}}}
+	own.lifetime = before.Sum().Requests
+	own.old = background{Requests: own.lifetime, counts: record.Counts{{Span: record.Span{Until: h.Opens}, Requests: own.lifetime}}}
+	if !h.workload.Traffic.Current(h.Opens) && belies(own.sample, own.lifetime) {
+		own.old.Requests, own.old.tolerated = own.sample, min(own.lifetime.Share(), leastSampledShare)
+	}
 	if counter != "" {
 		own.view, own.allNew = h.viewOf(counter, own.old, record.Combine(allNew, during)), record.Combine(allNew)
-		if own.old.beyondChance(own.oldServing) {
-			own.inherit(own.oldServing.Share())
+		if own.old.beyondChance(own.sample) {
+			own.inherit(own.sample.Share())
 		}
 	}
-	if r := own.oldServing; (r.Total >= record.LeastRequests || r.Failed >= steadyRequests) && own.old.isBurst(record.Count{Requests: r}) {
-		own.old.Total, own.old.Failed, own.old.Seconds = r.Total, r.Failed, own.old.Mean()*float64(r.Total)
+	if r := own.sample; (r.Total >= record.LeastRequests || r.Failed >= steadyRequests) && own.old.isBurst(record.Count{Requests: r}) {
+		own.old.Requests = r
 	}
 	return own
 }
@@ -76,16 +79,22 @@ func (h *history) judgeOwnCount(who string, counts record.Counts, all findings) 
 	return all
 }
 
-// failuresOnTrust is lastingFailures for a noticeableShare, early in the watch, that only the old version's lifelong count excuses.
-// That does not say when it failed, so its requests in the deploy must bear it out.
+// failuresOnTrust is lastingFailures for those, early in the watch, that only the old version's lifetime count excuses.
+// Its sample or its own watch must bear them out, unless they are few and we did not see that watch.
 func (h *history) failuresOnTrust(counts record.Counts) (found record.Counts, inDoubt bool) {
 	own := h.ownCounts()
-	if own.old.Share() <= noticeableShare/2 || h.balancerView() != nil || h.rejectedFor(Errors) != nil {
+	if h.balancerView() != nil || h.rejectedFor(Errors) != nil {
 		return nil, false
 	}
-	tolerable := background{Requests: evidence.Requests{Total: 1e6, Failed: 1e6 * noticeableShare / 2}, counts: own.old.counts}
-	early := counts.Where(func(c record.Count) bool { return c.From.Sub(h.settlesAt()) < 2*lasting })
-	if found, inDoubt = tolerable.lastingFailures(early); own.oldServing.Share() > max(found.Sum().Share(), noticeableShare)/3 {
+	tolerable, watch := background{Requests: evidence.Requests{Total: 1e6, Failed: 1e6 * noticeableShare / 2}, counts: own.old.counts}, h.oldWatch()
+	if belies(watch, own.lifetime) {
+		tolerable.Requests = watch
+	}
+	if tolerable.Share() >= own.lifetime.Share() {
+		return nil, false
+	}
+	found, inDoubt = tolerable.lastingFailures(counts.Where(func(c record.Count) bool { return c.From.Sub(h.settlesAt()) < 2*lasting }))
+	if share := max(found.Sum().Share(), 2*tolerable.Share()); bearsOut(own.sample, share) || bearsOut(watch, max(share, own.lifetime.Share())) {
 		return nil, false
 	}
 	return found, inDoubt
@@ -95,8 +104,8 @@ func (h *history) failuresOnTrust(counts record.Counts) (found record.Counts, in
 // that had some in its life, and too few requests in the deploy to show that they were over.
 func (h *history) mayHaveFailedBefore(failing evidence.Requests) bool {
 	own := h.ownCounts()
-	over := failing.Share()*float64(own.oldServing.Total) >= float64(steadyRequests+2*own.oldServing.Failed)
-	return own.old.counts.Sum().Failed >= failuresPerPart && !over && h.rejectedFor(Errors) == nil
+	over := failing.Share()*float64(own.sample.Total) >= float64(steadyRequests+2*own.sample.Failed)
+	return own.lifetime.Failed >= failuresPerPart && !over && h.rejectedFor(Errors) == nil
 }
 
 // failsAloneAtStart reports whether a new instance failed requests as it became ready, while another did not. A dependency's burst hits both.

@@ -10,14 +10,28 @@ import (
 // steadyRequests are the fewest that tell a rate, and missedRequests the fewest whose absence is no lull.
 const steadyRequests, missedRequests = 5, 50
 
+func (h *history) judgeSilence(all findings) findings {
+	if why, _ := h.silence(); why != "" && !all.has(NotSeen) && !all.has(Errors) {
+		return all.add(NotSeen, "", why)
+	}
+	return all
+}
+
 // silence says why it is no pass that requests ceased to end early in the watch, if the old version's rate would have brought many.
 // It is in doubt until that has lasted a minute.
 func (h *history) silence() (why string, inDoubt bool) {
-	lastReady, until := h.lastReady(), h.until
-	counts, rate := h.ownCounts().allNew, h.oldRate
-	if v := h.balancerView(); v != nil {
-		counts, rate = v.counts, h.balancerRate
+	own, balancer := h.ownCounts().allNew, h.balancerView()
+	if balancer != nil {
+		// A balancer takes a 404 for an answer, so the instances' counts can still tell more.
+		if why, inDoubt = h.silenceIn(balancer.counts, h.balancerRate); why != "" || inDoubt || len(own) == 0 {
+			return why, inDoubt
+		}
 	}
+	return h.silenceIn(own, h.oldRate)
+}
+
+func (h *history) silenceIn(counts record.Counts, rate func() float64) (why string, inDoubt bool) {
+	lastReady, until := h.lastReady(), h.until
 	why = "the old version counted its requests, and the new one gives no count: its metrics are gone, or no request has ended"
 	if len(counts) > 0 {
 		until, why = counts.Sum().Until, "requests ceased to be served after the deploy: none reaches the instances, or they hang or get 404"

@@ -1,6 +1,7 @@
 package deploys
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -15,7 +16,7 @@ const (
 	slowerSeconds = 0.1
 	// warming is how far the time must fall within a minute for that to be a warm-up.
 	warming = 0.75
-	// warmRequests must have been served as well, since a JVM warms up by its work and not by the clock.
+	// warmRequests must have been that slow, since a JVM warms up by its work and not by the clock, and fewer may be long by chance.
 	warmRequests = 100
 )
 
@@ -24,16 +25,48 @@ type speed struct {
 	before, after evidence.Requests
 	// slower is set once that is no warm-up. While it is in doubt, more requests will tell.
 	slower, inDoubt bool
+	// excused is set if they are slower only than in the old version's own watch, and its sample does not tell whether that was so before.
+	excused bool
 }
 
 // readSpeed goes by the balancer if that times requests. It is zero if nothing does.
-func (h *history) readSpeed() (s speed) {
-	before, counts := h.ownCounts().old.Requests, h.ownCounts().allNew
+func (h *history) readSpeed() speed {
 	if v := h.balancerView(); v != nil && v.before.Seconds > 0 {
-		before, counts = v.before.Requests, v.held
+		return h.compareSpeed(v.before.Requests, v.held)
 	}
+	own := h.ownCounts()
+	s := h.compareSpeed(own.lifetime, own.allNew)
+	switch watch := h.oldWatch(); {
+	case s.slower:
+	case own.sample.Total >= record.LeastRequests:
+		if wasSlowerOnce(own.lifetime, own.sample) && own.alwaysSlowerThan(own.sample) {
+			return h.compareSpeed(own.sample, own.allNew)
+		}
+	case wasSlowerOnce(own.lifetime, watch) && own.alwaysSlowerThan(watch):
+		s.excused = h.compareSpeed(watch, own.allNew).slower
+	}
+	return s
+}
+
+// alwaysSlowerThan looks at a few requests at a time. If some requests only lack a service's rare long ones, so do many of these.
+func (own *ownCounts) alwaysSlowerThan(some evidence.Requests) bool {
+	for _, counts := range own.new {
+		var few evidence.Requests
+		for _, c := range counts {
+			if few = few.Plus(c.Requests); few.Total >= min(some.Total/4, record.LeastRequests) {
+				if !isSlower(some.Mean(), few.Mean()) {
+					return false
+				}
+				few = evidence.Requests{}
+			}
+		}
+	}
+	return true
+}
+
+func (h *history) compareSpeed(before evidence.Requests, counts record.Counts) (s speed) {
 	// A dependency may have been slow before the deploy began.
-	if old := h.ownCounts().oldServing; old.Total >= steadyRequests && isSlower(before.Mean(), old.Mean()) {
+	if old := h.ownCounts().sample; old.Total >= steadyRequests && isSlower(before.Mean(), old.Mean()) {
 		before.Seconds = old.Mean() * float64(before.Total)
 	}
 	end := counts.Sum().Until
@@ -45,13 +78,17 @@ func (h *history) readSpeed() (s speed) {
 		return s
 	}
 	slow := func(r evidence.Requests) bool { return isSlower(s.before.Mean(), r.Mean()) }
-	first, second := minute[:len(minute)/2].Sum().Requests, minute[len(minute)/2:].Sum().Requests
 	// A few long requests, such as exports, raise the mean of only some of the counts.
-	if slices.ContainsFunc(minute, func(c record.Count) bool { return c.Total >= 2*steadyRequests && !slow(c.Requests) }) {
+	if slices.ContainsFunc(minute, func(c record.Count) bool { return c.Total > 0 && !slow(c.Requests) }) {
 		s.inDoubt = slow(minute[len(minute)-1].Requests)
 		return s
 	}
-	s.slower = counts.Sum().Total >= warmRequests && (first.Total == 0 || slow(first)) && slow(second) && second.Mean() >= warming*first.Mean()
+	first, second := minute[:len(minute)/2].Sum().Requests, minute[len(minute)/2:].Sum().Requests
+	latest := s.after
+	for n := len(counts) - len(minute) - 1; n >= 0 && latest.Total < warmRequests; n-- {
+		latest = latest.Plus(counts[n].Requests)
+	}
+	s.slower = latest.Total >= warmRequests && slow(latest) && second.Mean() >= warming*first.Mean()
 	s.inDoubt = !s.slower && slow(second)
 	return s
 }
@@ -59,8 +96,12 @@ func (h *history) readSpeed() (s speed) {
 func (h *history) judgeSpeed(r *RequestCounts, all findings) findings {
 	s := h.speed()
 	r.MeanSecondsBefore, r.MeanSecondsAfter = math.Round(s.before.Mean()*1e4)/1e4, math.Round(s.after.Mean()*1e4)/1e4
-	if s.slower {
+	switch {
+	case s.slower:
 		return all.add(Slower, NewVersion, slowerWords(s.before, s.after))
+	case s.excused:
+		return all.add(NotSeen, "", fmt.Sprintf("requests take %s on average. The old version's took %s when it was new and %s over its life, and too few of its last ones were counted to tell which held",
+			inMillis(s.after.Mean()), inMillis(h.oldWatch().Mean()), inMillis(s.before.Mean())))
 	}
 	return all
 }

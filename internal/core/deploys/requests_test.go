@@ -312,42 +312,6 @@ func TestAWatchInWhichNoRequestEnds(t *testing.T) {
 	}
 }
 
-func TestAnOldIncidentInAProcessesLifeExcusesNothing(t *testing.T) {
-	for want, next := range map[string]process{"new:errors": {broken: 0.2}, "new:slower": {slowBy: 0.5}} {
-		s := newShop(t, 26, noBalancer, func(s *shop) { s.rate = 100 })
-		for _, p := range s.processes {
-			p.unread = p.unread.Plus(evidence.Requests{Total: 1e5, Failed: 1e5, Seconds: 1e6})
-		}
-		s.next = next
-		s.release("2")
-		s.wait(150 * time.Second)
-		assert.Contains(t, says(s.verdict()), want)
-	}
-}
-
-func pastIncident(s *shop) {
-	for _, p := range s.processes {
-		p.unread = p.unread.Plus(evidence.Requests{Total: p.unread.Total / 3, Failed: p.unread.Total / 3})
-	}
-}
-
-func TestErrorsThatOnlyAProcessesWholeLifeExcusesAreNoPass(t *testing.T) {
-	for _, rate := range []float64{2, 5, 20} {
-		for _, broken := range []float64{0, 0.1, 0.25} {
-			s := newShop(t, 29, noBalancer, func(s *shop) { s.rate = rate })
-			pastIncident(s)
-			s.next.broken = broken
-			s.release("2")
-			s.wait(2 * time.Minute)
-			assert.Equal(t, broken == 0, s.verdict().Result == deploys.Clean, "%g of %g a second: %s", broken, rate, s.verdict().Findings)
-		}
-	}
-	s := newShop(t, 29, noBalancer, func(s *shop) { s.usual = steady(0.2) })
-	s.release("2")
-	s.wait(2 * time.Minute)
-	assert.Equal(t, "clean", says(s.verdict()), "the old version failed as many to its end")
-}
-
 func TestAColdStartShowsAboveErrorsAllDay(t *testing.T) {
 	s := newShop(t, 30, noBalancer, func(s *shop) { s.usual = steady(0.02) })
 	s.next.cold = 4 * time.Second

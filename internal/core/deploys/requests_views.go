@@ -45,7 +45,7 @@ func (h *history) readBalancer() *view {
 		return nil
 	}
 	// An incident may have begun since the last scrape, and then only the instances show that it came first.
-	if failing := h.ownCounts().oldServing; v.before.beyondChance(failing) {
+	if failing := h.ownCounts().sample; v.before.beyondChance(failing) {
 		v.inherit(failing.Share())
 	}
 	h.leaveToLastDeploy(v)

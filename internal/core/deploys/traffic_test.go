@@ -10,6 +10,7 @@ import (
 
 	"github.com/availexporter/availexporter/internal/core/deploys"
 	"github.com/availexporter/availexporter/internal/core/evidence"
+	"github.com/availexporter/availexporter/internal/core/record"
 )
 
 const scrape = 15 * time.Second
@@ -23,6 +24,11 @@ type shop struct {
 	usual func(time.Time) float64
 	// latency is that of a warm instance, in seconds.
 	latency float64
+	// long is the share of requests, such as exports, that take longSeconds more.
+	long, longSeconds float64
+	// verified is set if deploys wait for a sample of the old version, as under verify. sampled is how long the last did.
+	verified bool
+	sampled  time.Duration
 	// balanced and counting say who counts. While blind, the balancer's counts are lost.
 	balanced, counting, blind bool
 	// gauged is set if instances say how many requests are in flight, and streams is how many stay open on them all.
@@ -54,7 +60,8 @@ type process struct {
 	served    int64
 	latency   float64
 	unread    evidence.Requests
-	readAt    time.Time
+	// It has been read ever more rarely from readSince on, as the prober does.
+	readAt, readSince time.Time
 }
 
 var machines = []string{"orders-1", "orders-2"}
@@ -114,6 +121,9 @@ func (s *shop) serve(at time.Time, length time.Duration) {
 		cold := 1 + 4*math.Exp(-at.Sub(p.startedAt).Seconds()/20)
 		p.latency = s.latency*cold + p.slowBy
 		r.Seconds = float64(r.Total)*p.latency*(0.5+s.random.Float64()) + 1.5*math.Log(float64(p.served+r.Total+1)/float64(p.served+1))
+		if s.long > 0 {
+			r.Seconds += s.longSeconds * float64(min(r.Total, s.poisson(float64(r.Total)*s.long)))
+		}
 		p.served, p.unread, s.unscraped, s.failed = p.served+r.Total, p.unread.Plus(r), s.unscraped.Plus(r), s.failed+r.Failed
 	}
 	if at.Sub(s.scrapedAt) < scrape {
@@ -128,13 +138,19 @@ func (s *shop) serve(at time.Time, length time.Duration) {
 func (s *shop) readOwnCounts() {
 	for _, name := range machines {
 		p := s.processes[name]
-		if p == nil || p.uncounted || !s.counting || s.now.Sub(p.readAt) < min(max(s.now.Sub(p.startedAt)/10, 2*time.Second), 15*time.Second) ||
-			!s.core.CountsRequests(s.now, evidence.InstanceID{WorkloadID: orders, Target: name}) {
+		if p == nil || p.uncounted || !s.counting {
+			continue
+		}
+		if !s.core.CountsRequests(s.now, evidence.InstanceID{WorkloadID: orders, Target: name}) {
+			p.readSince = time.Time{}
+			continue
+		}
+		if p.readSince = record.Earliest(p.readSince, s.now); s.now.Sub(p.readAt) < min(max(s.now.Sub(p.readSince)/10, 2*time.Second), 15*time.Second) {
 			continue
 		}
 		counted := evidence.RequestsCounted{Counter: "micrometer", From: p.readAt, Requests: p.unread}
 		if instances := len(s.processes); s.gauged {
-			counted.InFlight = new(int(p.hung + s.streams/int64(instances) + s.poisson(s.rate/float64(instances)*p.latency)))
+			counted.InFlight = new(int(p.hung + s.streams/int64(instances) + s.poisson(s.rate/float64(instances)*(p.latency+s.long*s.longSeconds))))
 		}
 		s.report(name, s.now, counted)
 		p.unread, p.readAt = evidence.Requests{}, s.now
@@ -151,7 +167,9 @@ func (s *shop) report(target string, at time.Time, fact evidence.Fact) {
 func (s *shop) release(version string, lost ...int64) {
 	s.failed = 0
 	s.deploy(version, func() {
-		s.wait(time.Second)
+		for s.sampled = 0; s.sampled == 0 || s.verified && (s.sampled < 5*time.Second || s.latest().Sampling); s.sampled += time.Second {
+			s.wait(time.Second)
+		}
 		for n, name := range machines {
 			delete(s.processes, name)
 			s.stop(name, 4*time.Second, 143)

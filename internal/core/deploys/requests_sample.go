@@ -1,0 +1,61 @@
+package deploys
+
+import (
+	"math"
+	"time"
+
+	"github.com/availexporter/availexporter/internal/core/evidence"
+	"github.com/availexporter/availexporter/internal/core/record"
+)
+
+// A process's lifetime count does not say when it failed or was slow, so it may hold an incident that is long over.
+// The sample tells: those requests that the old version serves in the deploy, before it is asked to stop.
+
+// LongestSample is how long a deploy may be held back for its sample.
+const LongestSample = time.Minute
+
+const (
+	// A sample tells something if the lifetime's share would give it tellingFailures, and enough if that would give it ampleFailures.
+	tellingFailures, ampleFailures = 4, 16
+	// leastSampledShare is the least share of failures over a lifetime that is worth holding a deploy back for.
+	leastSampledShare = 0.005
+)
+
+// belies reports whether far fewer of some requests failed than of the lifetime's, and they are enough to show a share that it would excuse.
+func belies(some, lifetime evidence.Requests) bool {
+	return !bearsOut(some, lifetime.Share()) && lifetime.Share()*float64(some.Total) >= tellingFailures*float64(1+min(some.Failed, 2))
+}
+
+// bearsOut reports whether enough of them did for it to be no stretch.
+func bearsOut(r evidence.Requests, share float64) bool { return r.Share() > share/3 }
+
+// wasSlowerOnce reports whether the sample is so much quicker than the lifetime that the latter could hide a slow version.
+func wasSlowerOnce(lifetime, sample evidence.Requests) bool {
+	return lifetime.Mean() > 2*max(sample.Mean(), slowerSeconds/4)
+}
+
+// needsSample reports whether the old version is doing better than over its life, and LongestSample would show whether that is chance.
+func (h *history) needsSample() bool {
+	elapsed := h.now.Sub(h.From)
+	if !h.Lasts() || elapsed >= LongestSample {
+		return false
+	}
+	own, balancer := h.ownCounts(), h.workload.Traffic
+	has := float64(own.sample.Total)
+	canHave := (has + 2*math.Sqrt(has) + 2) * float64(LongestSample) / float64(max(elapsed, time.Second))
+	if share := own.lifetime.Share(); !balancer.Current(h.now) && share >= leastSampledShare && !bearsOut(own.sample, share) && share*has < ampleFailures && share*canHave >= tellingFailures {
+		return true
+	}
+	timed := balancer.Current(h.now) && balancer.Counts.Sum().Seconds > 0
+	return !timed && wasSlowerOnce(own.lifetime, own.sample) && has < record.LeastRequests && canHave >= record.LeastRequests
+}
+
+// oldWatch is how the old version's requests went in the watch of the deploy that brought it. It is empty if we did not see that.
+func (h *history) oldWatch() (r evidence.Requests) {
+	if n := len(h.earlier) - 1; n >= 0 && h.earlier[n].To == h.Old.Version {
+		if its := h.earlier[n].Requests; its != nil && its.WatchedTotal != nil {
+			r = evidence.Requests{Total: *its.WatchedTotal, Failed: its.WatchedFailed, Seconds: its.MeanSecondsAfter * float64(*its.WatchedTotal)}
+		}
+	}
+	return r
+}

@@ -1,0 +1,149 @@
+package deploys_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/availexporter/availexporter/internal/core/deploys"
+	"github.com/availexporter/availexporter/internal/core/evidence"
+)
+
+func TestAnOldIncidentInAProcessesLifeExcusesNothing(t *testing.T) {
+	for want, next := range map[string]process{"new:errors": {broken: 0.2}, "new:slower": {slowBy: 0.5}} {
+		s := newShop(t, 26, noBalancer, func(s *shop) { s.rate = 100 })
+		for _, p := range s.processes {
+			p.unread = p.unread.Plus(evidence.Requests{Total: 1e5, Failed: 1e5, Seconds: 1e6})
+		}
+		s.next = next
+		s.release("2")
+		s.wait(150 * time.Second)
+		assert.Contains(t, says(s.verdict()), want)
+	}
+}
+
+func pastIncident(s *shop) {
+	for _, p := range s.processes {
+		p.unread = p.unread.Plus(evidence.Requests{Total: p.unread.Total / 3, Failed: p.unread.Total / 3})
+	}
+}
+
+func TestErrorsThatOnlyAProcessesWholeLifeExcusesAreNoPass(t *testing.T) {
+	for _, rate := range []float64{2, 5, 20} {
+		for _, broken := range []float64{0, 0.1, 0.25} {
+			s := newShop(t, 29, noBalancer, func(s *shop) { s.rate = rate })
+			pastIncident(s)
+			s.next.broken = broken
+			s.release("2")
+			s.wait(2 * time.Minute)
+			assert.Equal(t, broken == 0, s.verdict().Result == deploys.Clean, "%g of %g a second: %s", broken, rate, s.verdict().Findings)
+		}
+	}
+	s := newShop(t, 29, noBalancer, func(s *shop) { s.usual = steady(0.2) })
+	s.release("2")
+	s.wait(2 * time.Minute)
+	assert.Equal(t, "clean", says(s.verdict()), "the old version failed as many to its end")
+}
+
+func underVerify(s *shop) { s.verified = true }
+
+func atRate(perSecond float64) func(*shop) { return func(s *shop) { s.rate = perSecond } }
+
+// withPast gives the processes' unread requests a share of failures and a mean time.
+func (s *shop) withPast(share, mean float64) {
+	for _, p := range s.processes {
+		p.unread.Failed, p.unread.Seconds = int64(share*float64(p.unread.Total)), mean*float64(p.unread.Total)
+	}
+}
+
+// gate deploys a version, and gives the result after verify's watch.
+func (s *shop) gate(version string) *deploys.Deploy {
+	s.release(version)
+	s.wait(2 * time.Minute)
+	return s.verdict()
+}
+
+func TestASampleTellsAPastIncidentFromErrorsAllDay(t *testing.T) {
+	for _, c := range []struct{ rate, share float64 }{{8, 0.04}, {14, 0.04}, {50, 0.02}, {500, 0.01}} {
+		for seed := range uint64(5) {
+			s := newShop(t, seed, noBalancer, underVerify, atRate(c.rate))
+			s.withPast(c.share, 0.01)
+			s.next.broken = c.share
+			d := s.gate("2")
+			require.Contains(t, says(d), "troubled new:errors", c)
+			assert.Contains(t, d.Findings[0].Text, "the old did to none")
+			assert.Zero(t, d.Requests.ExpectedFailed)
+
+			s = newShop(t, seed, noBalancer, underVerify, atRate(c.rate), func(s *shop) { s.usual = steady(c.share) })
+			assert.Equal(t, "clean", says(s.gate("2")), c)
+			assert.Less(t, s.sampled, 20*time.Second, c)
+		}
+	}
+}
+
+func TestASampleTellsAPastSlowSpellFromASlowService(t *testing.T) {
+	for _, rate := range []float64{1, 3, 100} {
+		for slowBy, want := range map[float64]string{0: "clean", 0.7: "troubled new:slower"} {
+			s := newShop(t, 1, noBalancer, underVerify, atRate(rate))
+			s.withPast(0, 0.3)
+			s.next.slowBy = slowBy
+			d := s.gate("2")
+			require.Equal(t, want, says(d), rate)
+			assert.Equal(t, slowBy > 0, d.Requests.MeanSecondsBefore < 0.02)
+		}
+	}
+}
+
+func TestASampleThatLacksTheRareLongRequestsBlamesNoVersion(t *testing.T) {
+	for seed := range uint64(20) {
+		s := newShop(t, seed, noBalancer, underVerify, atRate(30), func(s *shop) { s.long, s.longSeconds = 0.005, 30 })
+		s.release("2")
+		for range 30 {
+			s.wait(15 * time.Second)
+			require.Empty(t, s.latest().Findings, seed)
+		}
+	}
+}
+
+func TestADeployIsHeldBackOnlyWhereASampleCanTell(t *testing.T) {
+	for name, c := range map[string]struct {
+		rate, share float64
+		set         func(*shop)
+		want        time.Duration
+	}{
+		"after an incident":    {6, 0.04, noBalancer, deploys.LongestSample},
+		"with no past trouble": {6, 0, noBalancer, 5 * time.Second},
+		"with few requests":    {0.2, 0.01, noBalancer, 5 * time.Second},
+		"with a balancer":      {6, 0.04, func(*shop) {}, 5 * time.Second},
+		"in an emergency":      {6, 0.04, func(s *shop) { s.balanced, s.usual = false, steady(0.5) }, 5 * time.Second},
+	} {
+		s := newShop(t, 2, underVerify, atRate(c.rate), c.set)
+		s.withPast(c.share, 0.01)
+		s.release("2")
+		assert.Equal(t, c.want, s.sampled, name)
+	}
+}
+
+func TestWithNoSampleTheOldVersionsOwnWatchTells(t *testing.T) {
+	for name, c := range map[string]struct {
+		usual, share, mean float64
+		next               process
+		want               string
+	}{
+		"errors after an incident":      {share: 0.04, mean: 0.01, next: process{broken: 0.04}, want: "unknown :not_seen"},
+		"slowness after a slow spell":   {mean: 0.3, next: process{slowBy: 0.7}, want: "unknown :not_seen"},
+		"a good version after both":     {share: 0.04, mean: 0.3, want: "clean"},
+		"errors that it had from birth": {usual: 0.2, share: 0.2, mean: 0.01, want: "clean"},
+	} {
+		s := newShop(t, 3, noBalancer, func(s *shop) { s.usual = steady(c.usual) })
+		s.release("1.5")
+		s.wait(3 * time.Hour)
+		s.withPast(c.share, c.mean)
+		s.next = c.next
+		allAtOnce(s)
+		s.wait(2 * time.Minute)
+		assert.Equal(t, c.want, says(s.verdict()), name)
+	}
+}
