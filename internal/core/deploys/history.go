@@ -33,6 +33,7 @@ type history struct {
 	ownCounts    func() *ownCounts
 	hangs        func() hangs
 	speed        func() speed
+	clientErrors func() clientErrors
 	firstStop    func() time.Time
 }
 
@@ -45,7 +46,7 @@ func readHistory(now time.Time, w *record.Workload, d *record.Deploy, earlier []
 	}
 	h.earlier = earlier
 	h.balancerView, h.ownCounts, h.firstStop = once(h.readBalancer), once(h.readOwnCounts), once(h.findFirstStop)
-	h.hangs, h.speed = once(h.readHangs), once(h.readSpeed)
+	h.hangs, h.speed, h.clientErrors = once(h.readHangs), once(h.readSpeed), once(h.readClientErrors)
 	h.rejected, h.tracksVersion = h.rejectedTries(), h.healthTracksVersion()
 	restarted := func(r *record.Run) bool {
 		return r.Origin == record.Restarted && r.StartedAt.Before(d.From) && record.Within(WatchTime, r.StartedAt, d.From)

@@ -38,6 +38,8 @@ type RequestCounts struct {
 	// Hanging have not ended, and are in none of the counts above. InFlightBefore is what they are compared with; nil if they cannot be seen.
 	Hanging        int64 `json:"hanging,omitempty"`
 	InFlightBefore *int  `json:"in_flight_before,omitempty"`
+	// ClientErrors got a 4xx that the old version would not have given. They are counted only if most requests did.
+	ClientErrors int64 `json:"client_errors,omitempty"`
 	// CauseInDoubt is set if nothing tells whether the new version failed them, or else the stop before it or a dependency.
 	CauseInDoubt bool `json:"cause_in_doubt,omitempty"`
 	// The means are zero where requests are not timed. That after the deploy is of the last minute watched.
@@ -45,11 +47,11 @@ type RequestCounts struct {
 	MeanSecondsAfter  float64 `json:"mean_seconds_after,omitempty"`
 }
 
-// LostRequests counts those that hang and the failures beyond those expected, if a finding holds them against the deploy.
+// LostRequests counts those that hang or wrongly got a 4xx, and the failures beyond those expected, if a finding holds them against the deploy.
 func (d *Deploy) LostRequests() (lost int64, why *Finding) {
 	for _, kind := range []FindingKind{Errors, RequestsLost} {
 		if n := slices.IndexFunc(d.Findings, func(f Finding) bool { return f.Kind == kind }); n >= 0 && d.Requests != nil {
-			return max(max(d.Requests.Failed-d.Requests.ExpectedFailed, 0)+d.Requests.Hanging, 1), &d.Findings[n]
+			return max(max(d.Requests.Failed-d.Requests.ExpectedFailed, 0)+d.Requests.Hanging+d.Requests.ClientErrors, 1), &d.Findings[n]
 		}
 	}
 	return 0, nil
@@ -82,7 +84,7 @@ func (h *history) awaitsRequests() bool {
 	if !h.Closes.IsZero() {
 		return false
 	}
-	if _, silent := h.silence(); silent || h.speed().inDoubt || h.hangs().inDoubt {
+	if _, silent := h.silence(); silent || h.speed().inDoubt || h.hangs().inDoubt || h.clientErrors().inDoubt {
 		return true
 	}
 	if v := h.balancerView(); v != nil && t.Current(h.now) {
@@ -133,6 +135,7 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 	if v == nil {
 		return all
 	}
+	all = h.judgeClientErrors(all)
 	usual, _ := h.usualFailures(v.before)
 	if v == balancer && !all.has(Errors) {
 		if failing, _ := h.failuresAfter(v); failing != nil {
@@ -180,7 +183,9 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 	if h.rejectedFor(Errors) != nil && all.has(Errors) {
 		d.Requests.ExpectedFailed = int64(math.Round(usual.expected(sum.Requests)))
 	}
-	h.countHangs(d.Requests)
+	if h.countHangs(d.Requests); h.clientErrors().after.Total > 0 {
+		d.Requests.ClientErrors = sum.ClientErrors - int64(h.clientErrors().before.ClientErrorShare()*float64(sum.Total))
+	}
 	d.Requests.CauseInDoubt = inDoubt || all.has(Errors) && (h.failedOnlyLater(v) || v != balancer && h.mayHaveFailedBefore(sum.Requests))
 	return h.judgeSpeed(d.Requests, all)
 }

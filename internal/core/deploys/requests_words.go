@@ -78,6 +78,9 @@ func (r *RequestCounts) String() string {
 	if r.Hanging > 0 {
 		words += fmt.Sprintf(" and %d more hang", r.Hanging)
 	}
+	if r.ClientErrors > 0 {
+		words += fmt.Sprintf(" and %d more got a 4xx", r.ClientErrors)
+	}
 	switch {
 	case !r.Own:
 		words += ", by " + r.Source
@@ -108,18 +111,18 @@ func (h *history) yardstick() string {
 }
 
 func (h *history) newVersionFails(target string, now, before evidence.Requests) string {
-	text := fmt.Sprintf("the new version answers 5xx to %s of requests on %s", percent(now), target)
+	text := fmt.Sprintf("the new version answers 5xx to %s of requests on %s", percent(now.Failed, now.Total), target)
 	if before.Total > 0 {
-		text += "; " + h.yardstick() + " did to " + percent(before)
+		text += "; " + h.yardstick() + " did to " + percent(before.Failed, before.Total)
 	}
 	return text
 }
 
 // failuresGoOn adds the finding for failures that only the balancer shows.
 func (h *history) failuresGoOn(all findings, failing record.Count, before evidence.Requests) findings {
-	text := percent(failing.Requests) + " of requests go on failing after the deploy"
+	text := percent(failing.Failed, failing.Total) + " of requests go on failing after the deploy"
 	if before.Total > 0 {
-		text += "; before it, " + percent(before) + " did"
+		text += "; before it, " + percent(before.Failed, before.Total) + " did"
 	}
 	const check = "that the balancer has the instances back, and that they pass its health check"
 	switch meanwhile := h.ownCounts().allNew.Since(failing.From); {
@@ -238,9 +241,9 @@ func nameSome(names []string) string {
 	return names[0]
 }
 
-func percent(r evidence.Requests) string {
-	switch share := 100 * r.Share(); {
-	case r.Failed == 0:
+func percent(part, total int64) string {
+	switch share := 100 * float64(part) / float64(max(total, 1)); {
+	case part == 0:
 		return "none"
 	case share < 0.01:
 		return "under 0.01%"

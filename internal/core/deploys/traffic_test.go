@@ -37,6 +37,8 @@ type shop struct {
 	// lose is how many the balancer fails in the next second, and refusing the share that it fails for want of a server.
 	lose     int64
 	refusing float64
+	// scanned is how many requests a second a scanner sends on top, which all get a 4xx.
+	scanned float64
 	// next is what a process that starts now is like.
 	next      process
 	processes map[string]*process
@@ -49,6 +51,8 @@ type shop struct {
 
 type process struct {
 	broken, slowBy float64
+	// forbids is the share of its requests that get a 4xx.
+	forbids float64
 	// hangs is the share of its requests that never end, and hung counts them.
 	hangs float64
 	hung  int64
@@ -117,6 +121,10 @@ func (s *shop) serve(at time.Time, length time.Duration) {
 		}
 		r := evidence.Requests{Failed: s.poisson(its * share)}
 		r.Total = r.Failed + s.poisson(its*(1-share))
+		if p.forbids+s.scanned > 0 {
+			scanned := s.poisson(s.scanned * length.Seconds() / float64(len(s.processes)))
+			r.Total, r.ClientErrors = r.Total+scanned, int64(math.Round(p.forbids*float64(r.Total-r.Failed)))+scanned
+		}
 		// A JVM is five times slower at first, and its first requests load classes.
 		cold := 1 + 4*math.Exp(-at.Sub(p.startedAt).Seconds()/20)
 		p.latency = s.latency*cold + p.slowBy

@@ -7,17 +7,24 @@ type Requests struct {
 	Total int64 `json:"total,omitempty"`
 	// Failed got a 5xx status, or what a balancer takes for one.
 	Failed int64 `json:"failed,omitempty"`
+	// ClientErrors got a 4xx status.
+	ClientErrors int64 `json:"client_errors,omitempty"`
 	// Seconds is what they took together; zero where they are not timed.
 	Seconds float64 `json:"seconds,omitempty"`
 }
 
 // Plus adds two counts.
 func (r Requests) Plus(s Requests) Requests {
-	return Requests{r.Total + s.Total, r.Failed + s.Failed, r.Seconds + s.Seconds}
+	return Requests{r.Total + s.Total, r.Failed + s.Failed, r.ClientErrors + s.ClientErrors, r.Seconds + s.Seconds}
 }
 
 // Share is the part of them that failed.
 func (r Requests) Share() float64 { return float64(r.Failed) / float64(max(r.Total, 1)) }
+
+// ClientErrorShare is the part of them that got a 4xx status.
+func (r Requests) ClientErrorShare() float64 {
+	return float64(r.ClientErrors) / float64(max(r.Total, 1))
+}
 
 // Mean is in seconds.
 func (r Requests) Mean() float64 { return r.Seconds / float64(max(r.Total, 1)) }

@@ -76,9 +76,10 @@ func (t *Timing) add(entry string) {
 		t.Refusing = t.ShuttingDown || params["status"] == "refusing"
 		total, totalErr := strconv.ParseUint(params["requests"], 10, 53)
 		failed, _ := strconv.ParseUint(params["failed"], 10, 53)
+		clientErrors, _ := strconv.ParseUint(params["client_errors"], 10, 53)
 		micros, _ := strconv.ParseUint(params["micros"], 10, 63)
 		if totalErr == nil {
-			t.Requests = &evidence.Requests{Total: int64(total), Failed: int64(min(failed, total)), Seconds: float64(micros) / 1e6}
+			t.Requests = &evidence.Requests{Total: int64(total), Failed: int64(min(failed, total)), ClientErrors: int64(min(clientErrors, total)), Seconds: float64(micros) / 1e6}
 		}
 		if inFlight, err := strconv.ParseUint(params["in_flight"], 10, 30); err == nil {
 			t.InFlight = new(int(inFlight))

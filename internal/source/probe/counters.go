@@ -74,8 +74,11 @@ func countIn(page []byte, isProbeRoute func(string) bool) (count requestCount, k
 				continue
 			}
 			count.withProbes, count.unrouted = count.withProbes || route == "", count.unrouted || route == ""
-			if count.Total += int64(value); strings.HasPrefix(status, "5") {
+			switch count.Total += int64(value); {
+			case strings.HasPrefix(status, "5"):
 				count.Failed += int64(value)
+			case strings.HasPrefix(status, "4"):
+				count.ClientErrors += int64(value)
 			}
 		}
 		if known {
@@ -160,28 +163,34 @@ func (w *watch) readMeter() (requestCount, bool) {
 		}
 		return m
 	}
-	count, tags := requestCount{counter: "micrometer", withProbes: true}, ask()
-	routes := slices.DeleteFunc(tags.valuesOf("uri"), func(route string) bool { return !w.isProbeRoute(route) })
-	slices.Sort(routes)
-	work := func(tags ...string) (total int64, seconds float64) {
+	// lessProbes takes a meter that was read with these tags. It lists the routes that have them.
+	lessProbes := func(m meter, tags ...string) (total int64, seconds float64) {
+		routes := slices.DeleteFunc(slices.Sorted(slices.Values(m.valuesOf("uri"))), func(route string) bool { return !w.isProbeRoute(route) })
 		for _, route := range routes[:min(len(routes), probeRoutes)] {
-			m := ask(append(tags, "uri:"+route)...)
-			total, seconds = total-int64(m.measure("COUNT")), seconds-m.measure("TOTAL_TIME")
+			probes := ask(append(tags, "uri:"+route)...)
+			total, seconds = total-int64(probes.measure("COUNT")), seconds-probes.measure("TOTAL_TIME")
 		}
-		m := ask(tags...)
+		if len(routes) > 0 {
+			m = ask(tags...) // Read last, it has every probe that was taken off.
+		}
 		return max(0, total+int64(m.measure("COUNT"))), max(0, seconds+m.measure("TOTAL_TIME"))
 	}
-	if slices.Contains(tags.valuesOf("outcome"), "SERVER_ERROR") {
-		count.Failed, _ = work("outcome:SERVER_ERROR")
+	count, all := requestCount{counter: "micrometer", withProbes: true}, ask()
+	withOutcome := func(outcome string) (total int64) {
+		if slices.Contains(all.valuesOf("outcome"), outcome) {
+			total, _ = lessProbes(ask("outcome:"+outcome), "outcome:"+outcome)
+		}
+		return total
 	}
-	count.Total, count.Seconds = work()
+	count.Failed, count.ClientErrors = withOutcome("SERVER_ERROR"), withOutcome("CLIENT_ERROR")
+	count.Total, count.Seconds = lessProbes(all)
 	if known {
 		count.inFlight = activeTasks(w.fetchCount(base.path()+activeMeter, ""))
 	}
 	if last := w.count.last; last.Total-count.Total < racingProbes && last.Failed-count.Failed < racingProbes {
 		count.Total, count.Failed = max(count.Total, last.Total), max(count.Failed, last.Failed)
 	}
-	return count, known && len(tags.Measurements) > 0
+	return count, known && len(all.Measurements) > 0
 }
 
 func (m meter) valuesOf(tag string) []string {

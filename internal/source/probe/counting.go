@@ -128,7 +128,7 @@ func (w *watch) reportCount(at time.Time, count requestCount) {
 	// A counter that fell was reset, and has gained all that it has.
 	if count.Total >= c.last.Total && count.Failed >= c.last.Failed {
 		fact.Total, fact.Failed, fact.Seconds = count.Total-c.last.Total, count.Failed-c.last.Failed, max(0, count.Seconds-c.last.Seconds)
-		fact.Total = max(fact.Total, fact.Failed)
+		fact.Total, fact.ClientErrors = max(fact.Total, fact.Failed), max(0, count.ClientErrors-c.last.ClientErrors)
 	}
 	c.own.takeFrom(&fact.Requests)
 	fact.Reset = count.Total+racingProbes < c.last.Total/2

@@ -81,9 +81,10 @@ func TestEachKindOfCounterIsRead(t *testing.T) {
 			evidence.RequestsCounted{InFlight: new(40), WithProbes: true}},
 		"http_requests_total": {`
 			http_requests_total{status="2xx"} 90
+			http_requests_total{status="4xx"} 8
 			http_requests_total{status="5xx"} 2
 			http_requests_total{status="503"} 7`,
-			evidence.RequestsCounted{Requests: evidence.Requests{Total: 92, Failed: 2}, WithProbes: true}},
+			evidence.RequestsCounted{Requests: evidence.Requests{Total: 100, Failed: 2, ClientErrors: 8}, WithProbes: true}},
 	} {
 		virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
 			r.serve(map[string]page{"/up": {200, "ok"}, "/metrics": {200, strings.ReplaceAll(c.page, "\t", "")}})
@@ -102,17 +103,18 @@ func TestActuatorsMeterIsReadLessTheProbes(t *testing.T) {
 		const path, probes, failed = "/actuator/metrics/http.server.requests", "tag=uri%3A%2Factuator%2Fhealth", "tag=outcome%3ASERVER_ERROR"
 		meter := func(count int) page {
 			return page{200, fmt.Sprintf(`{"measurements": [{"statistic": "COUNT", "value": %d}], "availableTags": [
-				{"tag": "uri", "values": ["/work", "/actuator/health"]}, {"tag": "outcome", "values": ["SERVER_ERROR"]}]}`, count)}
+				{"tag": "uri", "values": ["/work", "/actuator/health"]}, {"tag": "outcome", "values": ["SERVER_ERROR", "CLIENT_ERROR"]}]}`, count)}
 		}
 		r.serve(map[string]page{
 			rootPath: {200, `{"status": "UP"}`}, path: meter(130), path + "?" + probes: meter(30), path + "?" + failed: meter(9), path + "?" + failed + "&" + probes: meter(4),
-			path + ".active": {200, `{"measurements": [{"statistic": "ACTIVE_TASKS", "value": 12}]}`},
+			path + "?tag=outcome%3ACLIENT_ERROR": {200, `{"measurements": [{"statistic": "COUNT", "value": 7}], "availableTags": [{"tag": "uri", "values": ["/work"]}]}`},
+			path + ".active":                     {200, `{"measurements": [{"statistic": "ACTIVE_TASKS", "value": 12}]}`},
 		})
 		r.wantCounts(true)
 		r.watch(bare)
 		r.pass(30 * time.Second)
 		require.NotEmpty(t, facts[evidence.RequestsCounted](r))
-		assert.Equal(t, evidence.Requests{Total: 100, Failed: 5}, facts[evidence.RequestsCounted](r)[0].Requests)
+		assert.Equal(t, evidence.Requests{Total: 100, Failed: 5, ClientErrors: 7}, facts[evidence.RequestsCounted](r)[0].Requests)
 		assert.Equal(t, new(12), facts[evidence.RequestsCounted](r)[0].InFlight)
 	})
 }

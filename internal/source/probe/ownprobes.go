@@ -32,7 +32,7 @@ func (w *watch) findOwnRequests(count requestCount) requestCount {
 // takeFrom leaves them out of what the counter has gained.
 func (own *ownRequests) takeFrom(gained *evidence.Requests) {
 	if own.counted > 0 {
-		gained.Total = max(gained.Failed, gained.Total-own.probes-(own.counted-1))
+		gained.Total = max(gained.Failed+gained.ClientErrors, gained.Total-own.probes-(own.counted-1))
 	}
 	own.probes = 0
 }

@@ -17,16 +17,17 @@ import (
 // Balancer says which series count a balancer's requests.
 type Balancer struct {
 	Name string `yaml:"name"`
-	// Each is a selector of counters. Seconds is optional.
-	Requests string `yaml:"requests"`
-	Failed   string `yaml:"failed"`
-	Seconds  string `yaml:"seconds"`
+	// Each is a selector of counters. The last two are optional.
+	Requests     string `yaml:"requests"`
+	Failed       string `yaml:"failed"`
+	ClientErrors string `yaml:"client_errors"`
+	Seconds      string `yaml:"seconds"`
 	// NamespaceLabel is optional.
 	BackendLabel   string `yaml:"backend_label"`
 	NamespaceLabel string `yaml:"namespace_label"`
 
-	// inMillis is set if Seconds counts milliseconds.
-	inMillis bool
+	// perSecond is set if Seconds counts in a smaller unit.
+	perSecond float64
 	// forms find a workload in a backend's name, by the groups name and, if it stands apart, namespace.
 	forms []*regexp.Regexp
 	gap   evidence.Note
@@ -42,43 +43,50 @@ var (
 // known are in the order in which a workload is looked for: those at the edge, which see what clients get, come first.
 var known = []Balancer{{
 	Name: "haproxy", BackendLabel: "proxy", forms: []*regexp.Regexp{underscored},
-	Requests: `haproxy_backend_http_responses_total`,
-	Failed:   `haproxy_backend_http_responses_total{code="5xx"}`,
+	Requests:     `haproxy_backend_http_responses_total`,
+	Failed:       `haproxy_backend_http_responses_total{code="5xx"}`,
+	ClientErrors: `haproxy_backend_http_responses_total{code="4xx"}`,
 }, {
 	Name: "traefik", BackendLabel: "service", forms: traefikForms,
-	Requests: `traefik_router_requests_total`,
-	Failed:   `traefik_router_requests_total{code=~"5.."}`,
-	Seconds:  `traefik_router_request_duration_seconds_sum`,
+	Requests:     `traefik_router_requests_total`,
+	Failed:       `traefik_router_requests_total{code=~"5.."}`,
+	ClientErrors: `traefik_router_requests_total{code=~"4.."}`,
+	Seconds:      `traefik_router_request_duration_seconds_sum`,
 }, {
 	Name: "traefik", BackendLabel: "service", forms: traefikForms,
-	Requests: `traefik_service_requests_total`,
-	Failed:   `traefik_service_requests_total{code=~"5.."}`,
-	Seconds:  `traefik_service_request_duration_seconds_sum`,
+	Requests:     `traefik_service_requests_total`,
+	Failed:       `traefik_service_requests_total{code=~"5.."}`,
+	ClientErrors: `traefik_service_requests_total{code=~"4.."}`,
+	Seconds:      `traefik_service_request_duration_seconds_sum`,
 	gap: evidence.Note{
 		Code: "traefik_routers", Text: "Traefik counts the requests for which it has no server only for routers.",
 		Fix: "Set metrics.prometheus.addRoutersLabels to true in Traefik.",
 	},
 }, {
 	Name: "ingress-nginx", BackendLabel: "service", NamespaceLabel: "namespace",
-	Requests: `nginx_ingress_controller_requests`,
-	Failed:   `nginx_ingress_controller_requests{status=~"5.."}`,
-	Seconds:  `nginx_ingress_controller_request_duration_seconds_sum`,
+	Requests:     `nginx_ingress_controller_requests`,
+	Failed:       `nginx_ingress_controller_requests{status=~"5.."}`,
+	ClientErrors: `nginx_ingress_controller_requests{status=~"4.."}`,
+	Seconds:      `nginx_ingress_controller_request_duration_seconds_sum`,
 }, {
 	Name: "envoy", BackendLabel: "envoy_cluster_name", forms: []*regexp.Regexp{istioCluster, underscored},
-	Requests: `envoy_cluster_upstream_rq_xx`,
-	Failed:   `envoy_cluster_upstream_rq_xx{envoy_response_code_class="5"}`,
-	Seconds:  `envoy_cluster_upstream_rq_time_sum`, inMillis: true,
+	Requests:     `envoy_cluster_upstream_rq_xx`,
+	Failed:       `envoy_cluster_upstream_rq_xx{envoy_response_code_class="5"}`,
+	ClientErrors: `envoy_cluster_upstream_rq_xx{envoy_response_code_class="4"}`,
+	Seconds:      `envoy_cluster_upstream_rq_time_sum`, perSecond: 1000,
 }, {
 	// Only the caller's side sees what never arrived, and it may then know the Service and not the workload.
 	Name: "istio", BackendLabel: "destination_service_name", NamespaceLabel: "destination_service_namespace",
-	Requests: `istio_requests_total{reporter="source"}`,
-	Failed:   `istio_requests_total{reporter="source",response_code=~"5.."}`,
-	Seconds:  `istio_request_duration_milliseconds_sum{reporter="source"}`, inMillis: true,
+	Requests:     `istio_requests_total{reporter="source"}`,
+	Failed:       `istio_requests_total{reporter="source",response_code=~"5.."}`,
+	ClientErrors: `istio_requests_total{reporter="source",response_code=~"4.."}`,
+	Seconds:      `istio_request_duration_milliseconds_sum{reporter="source"}`, perSecond: 1000,
 }, {
 	Name: "linkerd", BackendLabel: "dst_service", NamespaceLabel: "dst_namespace",
-	Requests: `response_total{direction="outbound"}`,
-	Failed:   `response_total{direction="outbound",classification="failure"}`,
-	Seconds:  `response_latency_ms_sum{direction="outbound"}`, inMillis: true,
+	Requests:     `response_total{direction="outbound"}`,
+	Failed:       `response_total{direction="outbound",classification="failure"}`,
+	ClientErrors: `response_total{direction="outbound",status_code=~"4.."}`,
+	Seconds:      `response_latency_ms_sum{direction="outbound"}`, perSecond: 1000,
 }}
 
 // Validate checks one that a user describes.
@@ -86,7 +94,7 @@ func (b Balancer) Validate() error {
 	if b.Name == "" || b.Requests == "" || b.Failed == "" || b.BackendLabel == "" {
 		return errors.New("a balancer needs name, requests, failed and backend_label")
 	}
-	for _, setting := range [][2]string{{"requests", b.Requests}, {"failed", b.Failed}, {"seconds", b.Seconds}} {
+	for _, setting := range [][2]string{{"requests", b.Requests}, {"failed", b.Failed}, {"client_errors", b.ClientErrors}, {"seconds", b.Seconds}} {
 		if _, err := matchersOf(setting[1]); err != nil && setting[1] != "" {
 			return fmt.Errorf(`%s must select counters as they are, with no rate() or sum(), as in requests_total{code=~"5.."}: %w`, setting[0], err)
 		}

@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -99,19 +100,24 @@ func (b *Balancer) read(ctx context.Context, prometheus v1.API, r v1.Range) (map
 		return nil, err
 	}
 	r.Start = r.Start.Add(r.Step)
-	if err := ask(b.gained(b.Failed, r.Step)+" > 0", r, 1, func(p *point, n float64) { p.Failed += int64(math.Round(n)) }); err != nil {
-		return nil, err
-	}
-	err = ask(b.gained(b.Requests, r.Step), r, 1, func(p *point, n float64) { p.Total, p.counted = p.Total+int64(math.Round(n)), true })
-	if err != nil || b.Seconds == "" {
-		return points, err
-	}
-	return points, ask(b.gained(b.Seconds, r.Step)+" > 0", r, 1, func(p *point, seconds float64) {
-		if b.inMillis {
-			seconds /= 1000
+	const anyGain = " > 0"
+	for _, series := range []struct {
+		selector, filter string
+		take             func(*point, float64)
+	}{
+		{b.Failed, anyGain, func(p *point, n float64) { p.Failed += int64(math.Round(n)) }},
+		{b.ClientErrors, anyGain, func(p *point, n float64) { p.ClientErrors += int64(math.Round(n)) }},
+		{b.Requests, "", func(p *point, n float64) { p.Total, p.counted = p.Total+int64(math.Round(n)), true }},
+		{b.Seconds, anyGain, func(p *point, took float64) { p.Seconds += took / cmp.Or(b.perSecond, 1) }},
+	} {
+		if series.selector == "" {
+			continue
 		}
-		p.Seconds += seconds
-	})
+		if err := ask(b.gained(series.selector, r.Step)+series.filter, r, 1, series.take); err != nil {
+			return nil, err
+		}
+	}
+	return points, nil
 }
 
 // earliest ignores zero times.

@@ -205,7 +205,7 @@ func (r *reader) report(points map[backend][]point, asked v1.Range, owners func(
 					counts[id] = make([]evidence.RequestsCounted, len(series))
 				}
 				c := &counts[id][n]
-				p.Total = max(p.Total, p.Failed)
+				p.Total = max(p.Total, p.Failed+p.ClientErrors)
 				c.Requests, c.From, c.Through = c.Plus(p.Requests), earliest(c.From, from), earliest(c.Through, cmp.Or(p.scrapedAt, from))
 			}
 		}

@@ -122,7 +122,8 @@ func TestCountsAreExactInARealPrometheus(t *testing.T) {
 	h.add(haproxy("replicated", "2xx"), "a", rising(10))
 	h.add(haproxy("replicated", "2xx"), "bbb", rising(5))
 	h.add(haproxy("replicated", "5xx"), "bbb", rising(1))
-	want["shop/replicated haproxy"] = evidence.Requests{Total: 16 * gains, Failed: gains}
+	h.add(haproxy("replicated", "4xx"), "a", rising(3))
+	want["shop/replicated haproxy"] = evidence.Requests{Total: 19 * gains, Failed: gains, ClientErrors: 3 * gains}
 
 	// After the reset, the failures are already above their old value.
 	h.add(haproxy("reset", "2xx"), "a", func(n int) int { return map[bool]int{true: 1000 + 10*n, false: 10 * (n - 29)}[n < 30] })
@@ -142,7 +143,8 @@ func TestCountsAreExactInARealPrometheus(t *testing.T) {
 
 	h.add(`traefik_service_requests_total{service="shop-born-8080@kubernetes",code="200",`, "a", rising(10))
 	h.add(`traefik_service_requests_total{service="shop-born-8080@kubernetes",code="502",`, "a", from(25, always(40)))
-	want["shop/born traefik"] = evidence.Requests{Total: 10*gains + 40, Failed: 40}
+	h.add(`traefik_service_requests_total{service="shop-born-8080@kubernetes",code="401",`, "a", from(27, always(7)))
+	want["shop/born traefik"] = evidence.Requests{Total: 10*gains + 47, Failed: 40, ClientErrors: 7}
 
 	for name, series := range map[string][3]string{
 		"shop/cart ingress-nginx": {

@@ -39,6 +39,7 @@ final class Requests {
     private final LongAdder onManagementPort = new LongAdder();
     private final LongAdder served = new LongAdder();
     private final LongAdder failed = new LongAdder();
+    private final LongAdder clientErrors = new LongAdder();
     private final LongAdder micros = new LongAdder();
     private final Environment settings;
     private final Paths paths;
@@ -119,7 +120,7 @@ final class Requests {
         (kind == Kind.WORK ? inFlight : onManagementPort).decrement();
         if (kind == Kind.WORK && statusCode != 404) { // That is what the exporter's search for endpoints gets.
             micros.add((System.nanoTime() - began) / 1000);
-            (statusCode >= 500 ? failed : served).increment();
+            (statusCode >= 500 ? failed : statusCode >= 400 ? clientErrors : served).increment();
         }
     }
 
@@ -130,9 +131,11 @@ final class Requests {
     /** The parameters of Server-Timing that count the requests; empty before the first. */
     String counts() {
         long failures = failed.sum();
-        long total = failures + served.sum();
+        long refusals = clientErrors.sum();
+        long total = failures + refusals + served.sum();
         long active = inFlight();
-        return total + active == 0 ? "" : ";requests=" + total + ";failed=" + failures + ";micros=" + micros.sum() + ";in_flight=" + active;
+        return total + active == 0 ? ""
+                : ";requests=" + total + ";failed=" + failures + ";client_errors=" + refusals + ";micros=" + micros.sum() + ";in_flight=" + active;
     }
 
     /** A sum taken while requests come and go can see an end without its beginning. */

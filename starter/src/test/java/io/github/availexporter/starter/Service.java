@@ -53,6 +53,11 @@ final class Service implements AutoCloseable {
             return "done";
         }
 
+        @GetMapping(path = "/strict", params = "key")
+        String strict() {
+            return "done";
+        }
+
         @GetMapping("/throws")
         String fail() {
             throw new IllegalStateException("on purpose");
