@@ -33,6 +33,7 @@ type history struct {
 	ownCounts    func() *ownCounts
 	hangs        func() hangs
 	speed        func() speed
+	silence      func() silence
 	clientErrors func() clientErrors
 	firstStop    func() time.Time
 }
@@ -46,7 +47,7 @@ func readHistory(now time.Time, w *record.Workload, d *record.Deploy, earlier []
 	}
 	h.earlier = earlier
 	h.balancerView, h.ownCounts, h.firstStop = once(h.readBalancer), once(h.readOwnCounts), once(h.findFirstStop)
-	h.hangs, h.speed, h.clientErrors = once(h.readHangs), once(h.readSpeed), once(h.readClientErrors)
+	h.hangs, h.speed, h.silence, h.clientErrors = once(h.readHangs), once(h.readSpeed), once(h.readSilence), once(h.readClientErrors)
 	h.rejected, h.tracksVersion = h.rejectedTries(), h.healthTracksVersion()
 	restarted := func(r *record.Run) bool {
 		return r.Origin == record.Restarted && r.StartedAt.Before(d.From) && record.Within(WatchTime, r.StartedAt, d.From)

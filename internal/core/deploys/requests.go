@@ -84,7 +84,7 @@ func (h *history) awaitsRequests() bool {
 	if !h.Closes.IsZero() {
 		return false
 	}
-	if _, silent := h.silence(); silent || h.speed().inDoubt || h.hangs().inDoubt || h.clientErrors().inDoubt {
+	if h.silence().inDoubt || h.speed().inDoubt || h.hangs().inDoubt || h.clientErrors().inDoubt {
 		return true
 	}
 	if v := h.balancerView(); v != nil && t.Current(h.now) {

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/availexporter/availexporter/internal/core/deploys"
+	"github.com/availexporter/availexporter/internal/core/evidence"
 )
 
 func TestAVersionThatTurnsItsClientsAway(t *testing.T) {
@@ -48,4 +49,19 @@ func TestClientErrorsThatAreNotTheDeploys(t *testing.T) {
 		s.wait(time.Minute)
 		assert.Equal(t, "clean", says(s.gate("2")), "a key that ran out before the deploy")
 	}
+}
+
+func TestAVersionThatFindsNoPathIsNoPassBehindABalancer(t *testing.T) {
+	s := newShop(t, 3, underVerify)
+	s.release("2")
+	everySecond := s.everySecond
+	s.everySecond = func() {
+		for _, p := range s.processes {
+			p.unread = evidence.Requests{} // An instance's count leaves its 404s out, and this balancer has no series for them.
+		}
+		s.readOwnCounts()
+		everySecond()
+	}
+	s.wait(2 * time.Minute)
+	assert.Equal(t, "unknown :not_seen", says(s.verdict()))
 }

@@ -11,40 +11,45 @@ import (
 const steadyRequests, missedRequests = 5, 50
 
 func (h *history) judgeSilence(all findings) findings {
-	if why, _ := h.silence(); why != "" && !all.has(NotSeen) && !all.has(Errors) {
+	if why := h.silence().why; why != "" && !all.has(NotSeen) && !all.has(Errors) {
 		return all.add(NotSeen, "", why)
 	}
 	return all
 }
 
-// silence says why it is no pass that requests ceased to end early in the watch, if the old version's rate would have brought many.
-// It is in doubt until that has lasted a minute.
-func (h *history) silence() (why string, inDoubt bool) {
+// silence is when requests cease to end early in the watch, though the old version's rate would have brought many.
+type silence struct {
+	// why says why that is no pass. It is in doubt until it has lasted a minute.
+	why     string
+	inDoubt bool
+}
+
+func (h *history) readSilence() silence {
 	own, balancer := h.ownCounts().allNew, h.balancerView()
 	if balancer != nil {
 		// A balancer takes a 404 for an answer, so the instances' counts can still tell more.
-		if why, inDoubt = h.silenceIn(balancer.counts, h.balancerRate); why != "" || inDoubt || len(own) == 0 {
-			return why, inDoubt
+		if found := h.silenceIn(balancer.counts, h.balancerRate); found != (silence{}) || len(own) == 0 {
+			return found
 		}
 	}
 	return h.silenceIn(own, h.oldRate)
 }
 
-func (h *history) silenceIn(counts record.Counts, rate func() float64) (why string, inDoubt bool) {
+func (h *history) silenceIn(counts record.Counts, rate func() float64) silence {
 	lastReady, until := h.lastReady(), h.until
-	why = "the old version counted its requests, and the new one gives no count: its metrics are gone, or no request has ended"
+	why := "the old version counted its requests, and the new one gives no count: its metrics are gone, or no request has ended"
 	if len(counts) > 0 {
 		until, why = counts.Sum().Until, "requests ceased to be served after the deploy: none reaches the instances, or they hang or get 404"
 	}
 	from := record.Latest(lastReady, counts.Where(func(c record.Count) bool { return c.Total > 0 }).Sum().Until)
 	length := min(until.Sub(from), lasting)
 	if h.Lasts() || lastReady.IsZero() || from.Sub(h.settlesAt()) > lasting || length < time.Minute/3 {
-		return "", false
+		return silence{}
 	}
 	if perSecond := rate(); length < time.Minute || perSecond*length.Seconds() < missedRequests {
-		return "", length < lasting && perSecond*min(2*length, lasting).Seconds() >= missedRequests
+		return silence{inDoubt: length < lasting && perSecond*min(2*length, lasting).Seconds() >= missedRequests}
 	}
-	return why, false
+	return silence{why: why}
 }
 
 // balancerRate is the requests a second in the quietest of the last minutes before the deploy.

@@ -41,7 +41,7 @@ func scraping(path string) func(*watch) (requestCount, bool) {
 		if w.actuator() != nil { // The whole page can be large, and its gauges can be slow.
 			query = "includedNames=" + meterNames
 		}
-		if response := w.fetchCount(path, query); response.Code == http.StatusOK {
+		if response := w.fetch(path, query); response.Code == http.StatusOK {
 			w.count.hasPage = true
 			return countIn(response.Body, w.isProbeRoute)
 		}
@@ -151,13 +151,10 @@ type meter struct {
 // readMeter serves where Actuator has no Prometheus endpoint. It takes the probes' routes from the total,
 // so a probe between two of its reads counts as a request.
 func (w *watch) readMeter() (requestCount, bool) {
-	base, known := w.actuator(), true
-	if base == nil {
-		return requestCount{}, false
-	}
+	known := true
 	ask := func(tags ...string) (m meter) {
 		if known {
-			response := w.fetchCount(base.path()+finishedMeter, url.Values{"tag": tags}.Encode())
+			response := w.fetchActuator(finishedMeter, url.Values{"tag": tags}.Encode())
 			// A tag that no request has had gives a 404.
 			known = response.Code == http.StatusOK && json.Unmarshal(response.Body, &m) == nil || response.Code == http.StatusNotFound && len(tags) > 0
 		}
@@ -185,7 +182,7 @@ func (w *watch) readMeter() (requestCount, bool) {
 	count.Failed, count.ClientErrors = withOutcome("SERVER_ERROR"), withOutcome("CLIENT_ERROR")
 	count.Total, count.Seconds = lessProbes(all)
 	if known {
-		count.inFlight = activeTasks(w.fetchCount(base.path()+activeMeter, ""))
+		count.inFlight = activeTasks(w.fetchActuator(activeMeter, ""))
 	}
 	if last := w.count.last; last.Total-count.Total < racingProbes && last.Failed-count.Failed < racingProbes {
 		count.Total, count.Failed = max(count.Total, last.Total), max(count.Failed, last.Failed)

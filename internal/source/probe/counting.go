@@ -1,9 +1,6 @@
 package probe
 
 import (
-	"bytes"
-	"cmp"
-	"net/http"
 	"strings"
 	"time"
 
@@ -134,28 +131,4 @@ func (w *watch) reportCount(at time.Time, count requestCount) {
 	fact.Reset = count.Total+racingProbes < c.last.Total/2
 	c.last, c.lastAt = count, at
 	w.report(at, fact)
-}
-
-// fetchCount asks beside the health endpoint, without the watch's lock meanwhile. Its code is 0 if there was no answer.
-func (w *watch) fetchCount(path, query string) Response {
-	e := cmp.Or(w.actuator(), w.main()).at(path, query)
-	e.header = e.header.with(http.Header{"Accept": {"text/plain, application/json"}})
-	timeout := w.client.pace.timeout
-	if w.draining {
-		timeout = min(timeout, drainTimeout)
-	}
-	w.awaitSpacing()
-	asked := w.requestFor(e, time.Now().Add(timeout))
-	asked.once = w.underWay > 0
-	w.underWay++
-	w.mu.Unlock()
-	defer func() {
-		w.mu.Lock()
-		w.underWay--
-	}()
-	response, err := w.client.get(w.ctx, asked, new(bytes.Buffer))
-	if err != nil {
-		return Response{}
-	}
-	return response
 }

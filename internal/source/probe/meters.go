@@ -2,6 +2,7 @@ package probe
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"regexp"
@@ -16,28 +17,41 @@ const (
 	activeMeter   = finishedMeter + ".active"
 )
 
-// fetch reads one of Actuator's other endpoints, without the watch's lock meanwhile. Its code is 0 if there was no answer.
-func (w *watch) fetch(path, query string, timeout time.Duration) Response {
-	base := w.actuator()
-	if base == nil {
-		return Response{}
+// fetch asks beside the health endpoint, without the watch's lock meanwhile. Its code is 0 if there was no answer.
+func (w *watch) fetch(path, query string) Response {
+	e := cmp.Or(w.actuator(), w.main()).at(path, query)
+	e.header = e.header.with(http.Header{"Accept": {"text/plain, application/json"}})
+	timeout := w.client.pace.timeout
+	if w.draining {
+		timeout = min(timeout, drainTimeout)
 	}
-	e := base.at(base.path()+path, query)
-	e.header = e.header.with(http.Header{"Accept": {"*/*"}})
 	w.awaitSpacing()
+	asked := w.requestFor(e, time.Now().Add(timeout))
+	asked.once = w.underWay > 0
+	w.underWay++
 	w.mu.Unlock()
-	defer w.mu.Lock()
-	response, err := w.client.get(w.ctx, w.requestFor(e, time.Now().Add(timeout)), new(bytes.Buffer))
+	defer func() {
+		w.mu.Lock()
+		w.underWay--
+	}()
+	response, err := w.client.get(w.ctx, asked, new(bytes.Buffer))
 	if err != nil {
 		return Response{}
 	}
 	return response
 }
 
+// fetchActuator is fetch for a path below Actuator's base path, if the service has one.
+func (w *watch) fetchActuator(path, query string) Response {
+	if base := w.actuator(); base != nil {
+		return w.fetch(base.path()+path, query)
+	}
+	return Response{}
+}
+
 // hidesMeters reports whether it is certain that requests in flight cannot be read.
 func (w *watch) hidesMeters() bool {
-	timeout := w.client.pace.timeout
-	index := w.fetch("", "", timeout)
+	index := w.fetchActuator("", "")
 	var page struct {
 		Links map[string]any `json:"_links"`
 	}
@@ -48,25 +62,25 @@ func (w *watch) hidesMeters() bool {
 		return page.Links["prometheus"] == nil
 	}
 	// Both meters are missing until the first request.
-	return w.fetch(activeMeter, "", timeout).Code == http.StatusNotFound && w.fetch(finishedMeter, "", timeout).Code == http.StatusOK
+	return w.fetchActuator(activeMeter, "").Code == http.StatusNotFound && w.fetchActuator(finishedMeter, "").Code == http.StatusOK
 }
 
 // inFlight asks Micrometer how many requests are active, not counting our own.
 func (w *watch) inFlight() (int, bool) {
 	w.acquire(&w.count.busy)
 	defer w.release(&w.count.busy)
-	d, timeout := &w.drain, min(w.client.pace.timeout, drainTimeout)
-	meter := w.fetch(activeMeter, "", timeout)
+	d := &w.drain
+	meter := w.fetchActuator(activeMeter, "")
 	requests := activeTasks(meter)
 	switch {
 	case requests != nil && d.countsUs == nil:
-		finished := w.fetch(finishedMeter, "", timeout)
+		finished := w.fetchActuator(finishedMeter, "")
 		if finished.Code == 0 {
 			return 0, false
 		}
 		d.countsUs = new(managementURI.Match(finished.Body))
 	case requests == nil && meter.Code != 0:
-		scrape := w.fetch("/prometheus", "includedNames="+meterNames, timeout)
+		scrape := w.fetchActuator("/prometheus", "includedNames="+meterNames)
 		if requests = inFlightIn(scrape.Body); requests != nil {
 			d.countsUs = new(managementURI.Match(scrape.Body))
 		}
