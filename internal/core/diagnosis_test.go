@@ -153,6 +153,14 @@ func TestAFailingIndicatorCountsOnlyOnAReadyInstance(t *testing.T) {
 	assert.Equal(t, "db is down on a", w.problem("indicator_failing").Line)
 }
 
+func TestAnIndicatorThatWasReadJustBeforeReadinessIsNotFailingWhileReady(t *testing.T) {
+	w := newWorld(t, 2)
+	w.stay(second, withDown(yes, "db"), yes)
+	w.stay(20*second, withDown(no, "db"), yes)
+	assert.NotEmpty(t, w.status().Problems)
+	assert.Empty(t, w.problem("indicator_failing").Line)
+}
+
 func TestWhatIsExpectedOfAnInstance(t *testing.T) {
 	crash := func(w *world) { w.tell("a", exited(1)); w.stay(10*second, closed, yes); w.stay(second, no, yes) }
 	stop := func(facts ...Fact) func(*world) {

@@ -74,38 +74,9 @@ func (h *history) judgeOwnCount(who string, counts record.Counts, all findings) 
 	}
 	if failing, _ := h.failuresOnTrust(counts); failing != nil {
 		return all.add(NotSeen, "", fmt.Sprintf("%s over its life, but its last requests do not show whether that was a past incident. A balancer's count would tell",
-			h.newVersionFails(who, failing.Sum().Requests, usual.Requests)))
+			h.newVersionFails(who, failing.Sum().Requests, h.ownCounts().lifetime)))
 	}
 	return all
-}
-
-// failuresOnTrust is lastingFailures for those, early in the watch, that only the old version's lifetime count excuses.
-// Its sample or its own watch must bear them out, unless they are few and we did not see that watch.
-func (h *history) failuresOnTrust(counts record.Counts) (found record.Counts, inDoubt bool) {
-	own := h.ownCounts()
-	if h.balancerView() != nil || h.rejectedFor(Errors) != nil {
-		return nil, false
-	}
-	tolerable, watch := background{Requests: evidence.Requests{Total: 1e6, Failed: 1e6 * noticeableShare / 2}, counts: own.old.counts}, h.oldWatch()
-	if belies(watch, own.lifetime) {
-		tolerable.Requests = watch
-	}
-	if tolerable.Share() >= own.lifetime.Share() {
-		return nil, false
-	}
-	found, inDoubt = tolerable.lastingFailures(counts.Where(func(c record.Count) bool { return c.From.Sub(h.settlesAt()) < 2*lasting }))
-	if share := max(found.Sum().Share(), 2*tolerable.Share()); bearsOut(own.sample, share) || bearsOut(watch, max(share, own.lifetime.Share())) {
-		return nil, false
-	}
-	return found, inDoubt
-}
-
-// mayHaveFailedBefore reports whether the failures could be those of an incident that began in the old version's time:
-// that had some in its life, and too few requests in the deploy to show that they were over.
-func (h *history) mayHaveFailedBefore(failing evidence.Requests) bool {
-	own := h.ownCounts()
-	over := failing.Share()*float64(own.sample.Total) >= float64(steadyRequests+2*own.sample.Failed)
-	return own.lifetime.Failed >= failuresPerPart && !over && h.rejectedFor(Errors) == nil
 }
 
 // failsAloneAtStart reports whether a new instance failed requests as it became ready, while another did not. A dependency's burst hits both.

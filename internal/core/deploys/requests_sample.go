@@ -59,3 +59,37 @@ func (h *history) oldWatch() (r evidence.Requests) {
 	}
 	return r
 }
+
+// early returns the counts from as long as a verdict can wait. What follows them is too far from the sample to be compared with it.
+func (h *history) early(counts record.Counts) record.Counts {
+	return counts.Where(func(c record.Count) bool { return c.From.Sub(h.settlesAt()) < 2*lasting })
+}
+
+// failuresOnTrust is lastingFailures for those, early in the watch, that only the old version's lifetime count excuses.
+// Its sample or its own watch must bear them out, unless they are few and we did not see that watch.
+func (h *history) failuresOnTrust(counts record.Counts) (found record.Counts, inDoubt bool) {
+	own := h.ownCounts()
+	if h.balancerView() != nil || h.rejectedFor(Errors) != nil {
+		return nil, false
+	}
+	tolerable, watch := background{Requests: evidence.Requests{Total: 1e6, Failed: 1e6 * noticeableShare / 2}, counts: own.old.counts}, h.oldWatch()
+	if belies(watch, own.lifetime) {
+		tolerable.Requests = watch
+	}
+	if tolerable.Share() >= own.lifetime.Share() {
+		return nil, false
+	}
+	found, inDoubt = tolerable.lastingFailures(h.early(counts))
+	if share := max(found.Sum().Share(), 2*tolerable.Share()); bearsOut(own.sample, share) || bearsOut(watch, max(share, own.lifetime.Share())) {
+		return nil, false
+	}
+	return found, inDoubt
+}
+
+// mayHaveFailedBefore reports whether the failures could be those of an incident that began in the old version's time:
+// that had some in its life, and too few requests in the deploy to show that they were over.
+func (h *history) mayHaveFailedBefore(failing evidence.Requests) bool {
+	own := h.ownCounts()
+	over := failing.Share()*float64(own.sample.Total) >= float64(steadyRequests+2*own.sample.Failed)
+	return own.lifetime.Failed >= failuresPerPart && !over && h.rejectedFor(Errors) == nil
+}

@@ -39,20 +39,21 @@ func (h *history) readSpeed() speed {
 	switch watch := h.oldWatch(); {
 	case s.slower:
 	case own.sample.Total >= record.LeastRequests:
-		if wasSlowerOnce(own.lifetime, own.sample) && own.alwaysSlowerThan(own.sample) {
+		if wasSlowerOnce(own.lifetime, own.sample) && h.alwaysSlowerThan(own.sample) {
 			return h.compareSpeed(own.sample, own.allNew)
 		}
-	case wasSlowerOnce(own.lifetime, watch) && own.alwaysSlowerThan(watch):
+	case wasSlowerOnce(own.lifetime, watch) && h.alwaysSlowerThan(watch):
 		s.excused = h.compareSpeed(watch, own.allNew).slower
 	}
 	return s
 }
 
-// alwaysSlowerThan looks at a few requests at a time. If some requests only lack a service's rare long ones, so do many of these.
-func (own *ownCounts) alwaysSlowerThan(some evidence.Requests) bool {
-	for _, counts := range own.new {
+// alwaysSlowerThan looks at the new version's first requests, a few at a time.
+// If the others only lack a service's rare long ones, so do many of these.
+func (h *history) alwaysSlowerThan(some evidence.Requests) bool {
+	for _, counts := range h.ownCounts().new {
 		var few evidence.Requests
-		for _, c := range counts {
+		for _, c := range h.early(counts) {
 			if few = few.Plus(c.Requests); few.Total >= min(some.Total/4, record.LeastRequests) {
 				if !isSlower(some.Mean(), few.Mean()) {
 					return false
