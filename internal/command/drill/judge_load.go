@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"slices"
 	"time"
 )
 
@@ -51,7 +52,12 @@ func (r *record) loadThatWas(o outcome) []request {
 func (r *record) noLoadLost() ruling {
 	if len(r.load) == 0 {
 		return notObserved("--rate is 0")
-	} else if first := r.load[0]; first.outcome(0) != answered {
+	}
+	ready := where(r.load, func(sent request) bool { return sent.to.Before(r.termAt) })
+	if errors := where(ready, func(sent request) bool { return sent.code >= http.StatusInternalServerError }); 2*len(errors) > len(ready) {
+		return fail("it was ready, but %d of %d requests failed before SIGTERM; the first %s", len(errors), len(ready), errors[0].fate()).
+			mendedBy("Let readiness wait until requests can be served, or give --request a URL that works")
+	} else if first := r.load[0]; first.outcome(0) != answered && !slices.ContainsFunc(ready, func(sent request) bool { return sent.outcome(0) == answered }) {
 		return notObserved("the first request %s; give --request a URL that works", first.fate())
 	}
 	counts := fmt.Sprintf("of %d requests", len(r.load))

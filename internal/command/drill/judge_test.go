@@ -129,7 +129,8 @@ func TestVerdicts(t *testing.T) {
 		{"no_load_lost", finding.Noted, "2 answered with an error", func(r *record) { r.load[1], r.load[2].code = request{span: instant(29.5), code: 500}, 500 }},
 		{"no_load_lost", fail, "16 of 16 answers were errors after SIGTERM, and 3 of 60 before", noisy(16)},
 		{"no_load_lost", finding.Noted, "did not clearly rise", noisy(3)},
-		{"no_load_lost", unseen, "got HTTP 500; give --request", func(r *record) { r.load[0].code = 500 }},
+		{"no_load_lost", fail, "it was ready, but 1 of 1 requests failed before SIGTERM; the first got HTTP 500", func(r *record) { r.load[0].code = 500 }},
+		{"no_load_lost", unseen, "give --request", func(r *record) { r.load[0].code, r.load[0].cut = 0, true }},
 		{"no_load_lost", unseen, "--rate", func(r *record) { r.load = nil }},
 
 		{"requests_completed", fail, "cut off mid-response", func(r *record) { r.held[0].cut = true }},

@@ -51,8 +51,13 @@ func backgroundOf(before record.Counts) background {
 	}
 	b := background{Requests: usual.Sum().Requests, counts: usual}
 	// One burst excuses another like it, but no steady share.
-	if calm := usual.Where(func(c record.Count) bool { return !b.isBurst(c) }).Sum(); !b.burstsRecur() && calm.Total > 0 {
-		b.Requests = calm.Requests
+	if burst := usual.Where(b.isBurst).Sum(); burst.Total > 0 && !b.burstsRecur() {
+		// It may have begun or ended within the counts beside it.
+		if calm := usual.Where(func(c record.Count) bool {
+			return !b.isBurst(c) && (c.Failed == 0 || !c.Touches(burst.From.Add(-time.Second), burst.Until.Add(time.Second)))
+		}).Sum(); calm.Total > 0 {
+			b.Requests = calm.Requests
+		}
 	}
 	if busy := before.Where(func(c record.Count) bool { return c.Total > 0 }); len(busy) > 0 && b.beyondChance(busy[len(busy)-1].Requests) {
 		b.inherited = busy[len(busy)-1].Share()

@@ -152,7 +152,7 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 	if replacing := v.held[:n]; h.lostInReplacing(v, replacing) {
 		var causes findings
 		if n := slices.IndexFunc(all, func(f Finding) bool { return f.Kind == Errors }); n >= 0 {
-			causes = causes.add(RequestsLost, all[n].Version, v.failedBeyondExpected(replacing)+whileReplaced)
+			causes = causes.add(RequestsLost, all[n].Version, v.failedBeyondExpected(replacing)+whileReplaced+", before the errors that go on")
 		} else {
 			causes, inDoubt = h.causesOfLoss(v, replacing, v != balancer)
 		}
@@ -224,15 +224,20 @@ func (h *history) lostInReplacing(v *view, counts record.Counts) bool {
 	return !v.before.explains(sum) || v.before.beyondChance(sum.Requests) && (v == h.balancerView() && h.followsStops(v, counts) || h.failsAloneAtStart(v.before))
 }
 
-// followsStops reports failures that came with each of the deploy's stops and at no other time, and that only a single burst would excuse.
+// followsStops reports failures that came with the deploy's stops and at no other time, and that only a single burst would excuse.
+// Each stop must have had some, unless the instances' counts show that they did not answer them.
 func (h *history) followsStops(v *view, counts record.Counts) bool {
 	sum := counts.Sum()
 	if v.before.excess(sum.Requests) < leastAtStops || v.before.beyondChance(h.apartFromStops(counts)) || v.before.burstsRecur() {
 		return false
 	}
-	// Those that the instances answered themselves were not lost to a stop.
-	if own := h.ownCounts(); own.view != nil && 2*v.before.excess(own.during.Sum().Requests) > v.before.excess(sum.Requests) {
-		return false
+	if own := h.ownCounts(); own.view != nil {
+		answered := own.counts.Where(func(c record.Count) bool { return c.From.Before(sum.Until) }).Sum()
+		if 2*v.before.excess(answered.Requests) > v.before.excess(sum.Requests) {
+			return false
+		} else if !v.before.beyondChance(answered.Requests) && h.Opens.Sub(v.before.counts.Where(v.before.isBurst).Sum().Until) > time.Minute {
+			return true
+		}
 	}
 	lossy := v.lossy(counts)
 	return !slices.ContainsFunc(h.parts, func(p part) bool {

@@ -29,11 +29,6 @@ func belies(some, lifetime evidence.Requests) bool {
 // bearsOut reports whether enough of them did for it to be no stretch.
 func bearsOut(r evidence.Requests, share float64) bool { return r.Share() > share/3 }
 
-// wasSlowerOnce reports whether the sample is so much quicker than the lifetime that the latter could hide a slow version.
-func wasSlowerOnce(lifetime, sample evidence.Requests) bool {
-	return lifetime.Mean() > 2*max(sample.Mean(), slowerSeconds/4)
-}
-
 // needsSample reports whether the old version is doing better than over its life, and LongestSample would show whether that is chance.
 func (h *history) needsSample() bool {
 	elapsed := h.now.Sub(h.From)

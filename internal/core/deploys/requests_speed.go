@@ -2,6 +2,7 @@ package deploys
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -31,27 +32,38 @@ type speed struct {
 
 // readSpeed goes by the balancer if that times requests. It is zero if nothing does.
 func (h *history) readSpeed() speed {
-	if v := h.balancerView(); v != nil && v.before.Seconds > 0 {
-		return h.compareSpeed(v.before.Requests, v.held)
-	}
 	own := h.ownCounts()
-	s := h.compareSpeed(own.lifetime, own.allNew)
+	// A slow spell raises the mean of all the time before. The usual requests are those without it.
+	before, usual, counts, each := own.lifetime, own.sample, own.allNew, slices.Collect(maps.Values(own.new))
+	if v := h.balancerView(); v != nil && v.before.Seconds > 0 {
+		before, usual, counts, each = v.before.Requests, quickMajority(v.before.counts), v.held, []record.Counts{v.held[len(v.during):]}
+	}
+	s := h.compareSpeed(before, counts)
 	switch watch := h.oldWatch(); {
 	case s.slower:
-	case own.sample.Total >= record.LeastRequests:
-		if wasSlowerOnce(own.lifetime, own.sample) && h.alwaysSlowerThan(own.sample) {
-			return h.compareSpeed(own.sample, own.allNew)
+	case usual.Total >= record.LeastRequests:
+		if wasSlowerOnce(before, usual) && h.alwaysSlowerThan(usual, each) {
+			return h.compareSpeed(usual, counts)
 		}
-	case wasSlowerOnce(own.lifetime, watch) && h.alwaysSlowerThan(watch):
-		s.excused = h.compareSpeed(watch, own.allNew).slower
+	case before == own.lifetime && wasSlowerOnce(before, watch) && h.alwaysSlowerThan(watch, each):
+		s.excused = h.compareSpeed(watch, counts).slower
 	}
 	return s
 }
 
+// quickMajority adds up the counts that took under half the mean time, if they hold most of the requests.
+func quickMajority(counts record.Counts) evidence.Requests {
+	all := counts.Sum()
+	if quick := counts.Where(func(c record.Count) bool { return 2*c.Mean() < all.Mean() }).Sum(); 2*quick.Total > all.Total {
+		return quick.Requests
+	}
+	return evidence.Requests{}
+}
+
 // alwaysSlowerThan looks at the new version's first requests, a few at a time.
 // If the others only lack a service's rare long ones, so do many of these.
-func (h *history) alwaysSlowerThan(some evidence.Requests) bool {
-	for _, counts := range h.ownCounts().new {
+func (h *history) alwaysSlowerThan(some evidence.Requests, each []record.Counts) bool {
+	for _, counts := range each {
 		var few evidence.Requests
 		for _, c := range h.early(counts) {
 			if few = few.Plus(c.Requests); few.Total >= min(some.Total/4, record.LeastRequests) {
@@ -105,6 +117,11 @@ func (h *history) judgeSpeed(r *RequestCounts, all findings) findings {
 			inMillis(s.after.Mean()), inMillis(h.oldWatch().Mean()), inMillis(s.before.Mean())))
 	}
 	return all
+}
+
+// wasSlowerOnce reports whether some of the old version's requests were so much quicker than all that the mean of all could hide a slow version.
+func wasSlowerOnce(all, some evidence.Requests) bool {
+	return all.Mean() > 2*max(some.Mean(), slowerSeconds/4)
 }
 
 func isSlower(before, after float64) bool {

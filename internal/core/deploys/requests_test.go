@@ -644,3 +644,51 @@ func TestPreStopAdvice(t *testing.T) {
 		assert.InDelta(t, 2*c.comeFor, workload.LastRequestDelay.Seconds, 0.01)
 	}
 }
+
+// during gives a share of failures for some time that is over.
+func (s *shop) during(ago, length time.Duration, share float64) func(time.Time) float64 {
+	span := record.Span{From: s.now.Add(-ago), Until: s.now.Add(length - ago)}
+	return func(at time.Time) float64 { return map[bool]float64{true: share}[span.Covers(at)] }
+}
+
+func TestAnIncidentInTheBalancersHourExcusesNoLossAtAStop(t *testing.T) {
+	for seed := range uint64(6) {
+		s := newShop(t, seed, atRate(6), func(s *shop) { s.usual = s.during(8*time.Minute, time.Minute, 1) })
+		s.release("2", 11)
+		assert.Equal(t, "troubled old:requests_lost", says(s.verdict()), "at one stop, seed %d", seed)
+
+		s = newShop(t, seed, atRate(6), func(s *shop) { s.blind, s.usual = true, steady(0) })
+		s.blind = false
+		s.wait(20 * time.Second)
+		s.usual = steady(0.7)
+		s.wait(time.Duration(20+2*seed) * time.Second)
+		s.usual = steady(0)
+		s.wait(45 * time.Second)
+		s.release("2", 12, 15)
+		d := s.verdict()
+		assert.Equal(t, "troubled old:requests_lost", says(d), "in a short history, seed %d", seed)
+		assert.Zero(t, d.Requests.ExpectedFailed, seed)
+	}
+}
+
+func TestASlowSpellInTheBalancersHourExcusesNoSlowVersion(t *testing.T) {
+	for _, since := range []time.Duration{45 * time.Second, 7 * time.Minute, 40 * time.Minute} {
+		for slowBy, want := range map[float64]string{0: "clean", 0.4: "troubled new:slower"} {
+			s := newShop(t, 39, noOwnCount, atRate(5), func(s *shop) { s.blind = true })
+			s.blind = false
+			s.wait(time.Minute)
+			s.latency = 10
+			s.wait(time.Minute)
+			s.latency = 0.02
+			s.wait(since)
+			s.next.slowBy = slowBy
+			assert.Equal(t, want, says(s.gate("2")), since)
+		}
+	}
+}
+
+func TestSlowRequestsThatAStopCutsOffAreNotPutDownToTheBalancer(t *testing.T) {
+	s := newShop(t, 40, atRate(6), func(s *shop) { s.latency = 1.5 })
+	s.release("2", 2, 3)
+	assert.Contains(t, s.verdict().Findings[0].Text, "cut off")
+}

@@ -1,6 +1,7 @@
 package deploys
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -169,6 +170,7 @@ func (h *history) whyLost(v *view, counts record.Counts, own bool) (Version, str
 	lossy := v.lossy(counts)
 	failed, sum := v.failedBeyondExpected(counts), counts.Sum()
 	perInstance := sum.Rate() / float64(max(len(h.parts), 1))
+	inFlight := perInstance * cmp.Or(h.ownCounts().sample.Mean(), v.before.Mean())
 	// lastLoss is zero if none came between two times.
 	lastLoss := func(from, until time.Time) time.Time {
 		return lossy.Where(func(c record.Count) bool { return c.Touches(from, until) }).Sum().Until
@@ -207,8 +209,8 @@ func (h *history) whyLost(v *view, counts record.Counts, own bool) (Version, str
 	case own:
 	case len(started) > 0 && 4*v.before.excess(h.apartFromStops(counts)) > 3*v.before.excess(sum.Requests):
 		return NewVersion, fmt.Sprintf(afterStart, failed, nameSome(started))
-	case len(stopped) > 0 && v.before.excess(sum.Requests) < min(cutOffAtMost, int64(perInstance)):
-		return OldVersion, fmt.Sprintf("%s as %s stopped. That is less than one instance gets in a second, so they were likely cut off: give the drain as long as the slowest request takes", failed, nameSome(stopped))
+	case len(stopped) > 0 && float64(v.before.excess(sum.Requests)) < max(min(cutOffAtMost, math.Floor(perInstance)), inFlight*float64(len(stopped))):
+		return OldVersion, fmt.Sprintf("%s as %s stopped. That is so few that they were likely in flight, and cut off: give the drain as long as the slowest request takes", failed, nameSome(stopped))
 	case len(stopped) == 1:
 		return OldVersion, fmt.Sprintf("%s closed its port while the balancer still sent to it: %s in the next %s. %s", stopped[0], failed, inSeconds(math.Ceil(within.Seconds())), advice)
 	case len(stopped) > 1:

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/availexporter/availexporter/internal/core/evidence"
 )
 
 // The status page and verify say the same of a deploy, in the words below.
@@ -82,7 +84,7 @@ func (d *Deploy) Rollback() string {
 		return "A rollback would help only with later starts: the new version lost requests as it started, and has ceased to."
 	case d.RollbackHelps() && d.Requests != nil && d.Requests.CauseInDoubt &&
 		!slices.ContainsFunc(all, func(f Finding) bool { return f.Version == NewVersion && f.Kind != Errors && f.Kind != RequestsLost }):
-		return "A rollback may help, but first rule out a dependency: nothing shows that the failures began with the new version."
+		return "A rollback may help, but first rule out a dependency: one that began to fail meanwhile would look the same."
 	case d.RollbackHelps():
 		return "A rollback would help: the new version is at fault."
 	case d.OldBuildRuns && len(all) > 0:
@@ -93,6 +95,8 @@ func (d *Deploy) Rollback() string {
 		return "It is too early to say whether a rollback would help: a new instance has yet to become ready."
 	case all.has(Incomplete) && d.Started+d.Stopped == 0:
 		return "There is nothing to roll back: no instance was seen to change. Mend the cause, and deploy again."
+	case all.has(Incomplete) && !all.has(RequestsLost) && d.Requests != nil && d.Requests.Failed > d.Requests.ExpectedFailed:
+		return "Whether a rollback would help is unknown: requests have failed, and the deploy broke off before they could be judged."
 	case all.has(Incomplete):
 		return "A rollback would only undo the part that was done: the new version has shown no fault. Mend the cause, and deploy again."
 	case d.Requests != nil && d.Requests.CauseInDoubt:
@@ -115,6 +119,9 @@ func (s *Stop) String() string {
 		return "its stop was not seen"
 	}
 	words := cmp.Or(string(s.Outcome), "no outcome yet")
+	if s.Outcome == evidence.OutcomeUnknown {
+		words = "outcome " + words
+	}
 	if s.Seconds != nil {
 		words += " after " + inSeconds(*s.Seconds)
 		if s.BudgetSeconds > 0 {

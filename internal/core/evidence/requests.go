@@ -45,7 +45,7 @@ type RequestsCounted struct {
 	Through time.Time
 	// WithProbes is set if health checks cannot be told from the rest.
 	WithProbes bool
-	// Reset is set if the service's own counter has lost most of what it had, so that this count is all that it has now.
+	// Reset is set if the service's own counter fell, as after a restart or where its workers count apart.
 	Reset bool
 	// Gap is what this counter cannot show, where a setting would mend that.
 	Gap Note

@@ -11,8 +11,10 @@ import (
 const (
 	// openCounts is how long a count stays as it came, and can be replaced.
 	openCounts = 3 * time.Minute
-	// Older counts are joined up to these lengths: the first where requests failed, so that a burst stays in sight.
-	failedCountLength, cleanCountLength = time.Minute, 5 * time.Minute
+	// Older counts are joined up to these lengths: the first where requests failed or changed pace, so that a burst or a slow spell stays in sight.
+	eventfulCountLength, calmCountLength = time.Minute, 5 * time.Minute
+	// noticeableSeconds is the least time of a request that can be a slow spell.
+	noticeableSeconds = 0.1
 	// mostCounts bounds those of a deploy that never ends.
 	mostCounts = 400
 	// deployTail is how long after its end failures may still be a deploy's doing.
@@ -123,9 +125,9 @@ func (w *workload) compact(now time.Time, t *record.Traffic, mayJoin func(c, nex
 }
 
 func joins(c, next record.Count) bool {
-	longest := cleanCountLength
-	if c.Failed+next.Failed > 0 {
-		longest = failedCountLength
+	longest := calmCountLength
+	if slow := max(c.Mean(), next.Mean()); c.Failed+next.Failed > 0 || slow > noticeableSeconds && slow > 3*min(c.Mean(), next.Mean()) {
+		longest = eventfulCountLength
 	}
 	return c.Deploying == next.Deploying && !next.From.After(c.Until) && next.Until.Sub(c.From) <= longest
 }

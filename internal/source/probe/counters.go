@@ -13,6 +13,9 @@ import (
 	"github.com/prometheus/common/model"
 )
 
+// clientLeft is what some servers count for a client that gave up waiting, which is no answer of theirs.
+const clientLeft = "499"
+
 // requestFamily names the series with which one library counts requests.
 type requestFamily struct{ counter, count, seconds string }
 
@@ -22,16 +25,19 @@ var (
 		{"opentelemetry", "http_server_request_duration_seconds_count", "http_server_request_duration_seconds_sum"},
 		{"http_requests_total", "http_requests_total", "http_request_duration_seconds_sum"},
 		{"http_request_duration_seconds", "http_request_duration_seconds_count", "http_request_duration_seconds_sum"},
+		{"flask", "flask_http_request_duration_seconds_count", "flask_http_request_duration_seconds_sum"},
+		{"starlette", "starlette_requests_total", "starlette_request_duration_seconds_sum"},
+		{"django", "django_http_responses_total_by_status_total", "django_http_requests_latency_seconds_by_view_method_sum"},
 	}
 	// inFlightGauges begin with the names that the versions of Micrometer give theirs.
 	inFlightGauges = []string{
 		"http_server_requests_active_seconds_count", "http_server_requests_active_seconds_gcount", "http_server_requests_active_seconds_active_count",
-		"http_server_active_requests", "http_requests_in_flight", "http_requests_in_progress", "http_requests_inprogress",
+		"http_server_active_requests", "http_requests_in_flight", "http_requests_in_progress", "http_requests_inprogress", "starlette_requests_in_progress",
 	}
 	statusLabels = []model.LabelName{"status", "code", "status_code", "http_response_status_code", "http_status"}
-	routeLabels  = []model.LabelName{"uri", "http_route", "route", "handler", "path", "endpoint", "url"}
+	routeLabels  = []model.LabelName{"uri", "http_route", "route", "handler", "path", "endpoint", "url", "url_rule"}
 	// probeRoute matches the routes that kubelets, balancers and scrapers ask for.
-	probeRoute = regexp.MustCompile(`^/(actuator|q/health|q/metrics|health[a-z_-]*|live(z|ness)?|ready?(z|iness)?|metrics|prometheus)(/|$)`)
+	probeRoute = regexp.MustCompile(`^/?(actuator|q/health|q/metrics|health[a-z_-]*|live(z|ness)?|ready?(z|iness)?|metrics|prometheus)(/|$)`)
 )
 
 // scraping reads a page in Prometheus' text format.
@@ -77,7 +83,7 @@ func countIn(page []byte, isProbeRoute func(string) bool) (count requestCount, k
 			switch count.Total += int64(value); {
 			case strings.HasPrefix(status, "5"):
 				count.Failed += int64(value)
-			case strings.HasPrefix(status, "4"):
+			case strings.HasPrefix(status, "4") && status != clientLeft:
 				count.ClientErrors += int64(value)
 			}
 		}

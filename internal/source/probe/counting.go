@@ -37,6 +37,7 @@ type countState struct {
 	// last is the latest reading, and since when the present series of them began; zero while none is wanted.
 	last          requestCount
 	lastAt, since time.Time
+	readings      readings
 	own           ownRequests
 	// busy keeps our read from being counted among the requests in flight.
 	busy bool
@@ -118,17 +119,12 @@ func (w *watch) readCount() (count requestCount, known bool) {
 
 func (w *watch) reportCount(at time.Time, count requestCount) {
 	c := &w.count
-	fact := evidence.RequestsCounted{Counter: count.counter, From: c.lastAt, Requests: count.Requests, InFlight: count.inFlight, WithProbes: count.withProbes}
+	fact := evidence.RequestsCounted{Counter: count.counter, From: c.lastAt, InFlight: count.inFlight, WithProbes: count.withProbes}
 	if c.told != nil {
 		fact.InFlight = c.told.inFlight // Micrometer's gauge may be off, and counts our own requests.
 	}
-	// A counter that fell was reset, and has gained all that it has.
-	if count.Total >= c.last.Total && count.Failed >= c.last.Failed {
-		fact.Total, fact.Failed, fact.Seconds = count.Total-c.last.Total, count.Failed-c.last.Failed, max(0, count.Seconds-c.last.Seconds)
-		fact.Total, fact.ClientErrors = max(fact.Total, fact.Failed), max(0, count.ClientErrors-c.last.ClientErrors)
-	}
+	fact.Requests, fact.Reset = c.readings.gain(count.Requests)
 	c.own.takeFrom(&fact.Requests)
-	fact.Reset = count.Total+racingProbes < c.last.Total/2
 	c.last, c.lastAt = count, at
 	w.report(at, fact)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -76,6 +77,23 @@ func TestEachKindOfCounterIsRead(t *testing.T) {
 			http_server_request_duration_seconds_count{http_route="/nan",http_response_status_code="500"} NaN
 			http_server_request_duration_seconds_count{http_response_status_code="404"} 3`,
 			evidence.RequestsCounted{Requests: evidence.Requests{Total: 100, Failed: 10, Seconds: 4.5}, InFlight: new(6)}},
+		"flask": {`
+			flask_http_request_duration_seconds_count{method="GET",status="200",url_rule="/up"} 50
+			flask_http_request_duration_seconds_count{endpoint="health",method="GET",status="503"} 50
+			flask_http_request_duration_seconds_count{method="GET",path="/orders",status="500"} 2
+			flask_http_request_duration_seconds_sum{method="GET",path="/orders",status="500"} 0.5
+			flask_http_request_total{method="GET",status="200"} 50`,
+			evidence.RequestsCounted{Requests: evidence.Requests{Total: 2, Failed: 2, Seconds: 0.5}}},
+		"starlette": {`
+			starlette_requests_in_progress{app_name="starlette",method="GET"} 3.0
+			starlette_requests_total{app_name="starlette",method="GET",path="/orders",status_code="499"} 4.0
+			starlette_request_duration_seconds_sum{app_name="starlette",method="GET",path="/orders",status_code="499"} 20.0`,
+			evidence.RequestsCounted{Requests: evidence.Requests{Total: 4, Seconds: 20}, InFlight: new(3)}},
+		"django": {`
+			django_http_requests_latency_seconds_by_view_method_sum{method="GET",view="orders"} 1.5
+			django_http_responses_total_by_status_total{status="200"} 9.0
+			django_http_responses_total_by_status_total{status="500"} 1.0`,
+			evidence.RequestsCounted{Requests: evidence.Requests{Total: 10, Failed: 1, Seconds: 1.5}, WithProbes: true}},
 		"in_flight": {`
 			http_requests_in_progress{path="/orders"} 40`,
 			evidence.RequestsCounted{InFlight: new(40), WithProbes: true}},
@@ -159,4 +177,59 @@ func TestOurOwnRequestsAreTakenFromACounterWithNoRoute(t *testing.T) {
 			assert.InDelta(t, 285, clients, 12, "one a second, with %v counted", counts)
 		})
 	}
+}
+
+func TestWorkersThatCountApartAreNotCountedTwice(t *testing.T) {
+	for _, loads := range [][]float64{{3}, {1, 1.02, 0.98}, {0.5, 1, 1.5}} {
+		virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
+			began, random := time.Now(), rand.New(rand.NewPCG(1, 2))
+			r.answerWith(func(req *http.Request) (*http.Response, error) {
+				p := ok
+				if req.URL.Path == "/metrics" {
+					served := int(loads[random.IntN(len(loads))] * time.Since(began).Seconds())
+					p.body = fmt.Sprintf("http_requests_total{path=\"/a\",code=\"200\"} %d\nhttp_requests_total{path=\"/a\",code=\"500\"} %d", served-served/10, served/10)
+				}
+				return &http.Response{StatusCode: p.code, ContentLength: -1, Body: io.NopCloser(strings.NewReader(p.body))}, nil
+			})
+			r.wantCounts(true)
+			r.watch(named("/health"))
+			r.pass(5 * time.Minute)
+			var sum evidence.Requests
+			for _, counted := range facts[evidence.RequestsCounted](r) {
+				sum = sum.Plus(counted.Requests)
+			}
+			assert.LessOrEqual(t, sum.Total, int64(900), loads)
+			assert.Greater(t, sum.Total, int64(250), loads)
+			assert.InDelta(t, 0.1, sum.Share(), 0.01, loads)
+		})
+	}
+}
+
+func TestACounterThatWasResetIsFollowedPastItsOldValue(t *testing.T) {
+	virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
+		reset := time.Now().Add(30 * time.Second)
+		r.answerWith(func(req *http.Request) (*http.Response, error) {
+			p, served, failed := ok, 100, 500
+			if age := int(time.Since(reset).Seconds()); age > 0 {
+				served, failed = 9*age, age
+			}
+			if req.URL.Path == "/metrics" {
+				p.body = fmt.Sprintf("http_requests_total{path=\"/a\",code=\"200\"} %d\nhttp_requests_total{path=\"/a\",code=\"500\"} %d", served, failed)
+			}
+			return &http.Response{StatusCode: p.code, ContentLength: -1, Body: io.NopCloser(strings.NewReader(p.body))}, nil
+		})
+		r.wantCounts(true)
+		r.watch(named("/health"))
+		r.pass(330 * time.Second)
+		var sum evidence.Requests
+		resets := 0
+		for _, counted := range facts[evidence.RequestsCounted](r)[1:] {
+			if sum = sum.Plus(counted.Requests); counted.Reset {
+				resets++
+			}
+		}
+		assert.Equal(t, 1, resets)
+		assert.InDelta(t, 290, sum.Failed, 10)
+		assert.Equal(t, 10*sum.Failed, sum.Total)
+	})
 }

@@ -41,6 +41,7 @@ var (
 )
 
 // known are in the order in which a workload is looked for: those at the edge, which see what clients get, come first.
+// Their client errors leave out 499, which stands for a client that gave up waiting.
 var known = []Balancer{{
 	Name: "haproxy", BackendLabel: "proxy", forms: []*regexp.Regexp{underscored},
 	Requests:     `haproxy_backend_http_responses_total`,
@@ -50,13 +51,13 @@ var known = []Balancer{{
 	Name: "traefik", BackendLabel: "service", forms: traefikForms,
 	Requests:     `traefik_router_requests_total`,
 	Failed:       `traefik_router_requests_total{code=~"5.."}`,
-	ClientErrors: `traefik_router_requests_total{code=~"4.."}`,
+	ClientErrors: `traefik_router_requests_total{code=~"4[0-8]."}`,
 	Seconds:      `traefik_router_request_duration_seconds_sum`,
 }, {
 	Name: "traefik", BackendLabel: "service", forms: traefikForms,
 	Requests:     `traefik_service_requests_total`,
 	Failed:       `traefik_service_requests_total{code=~"5.."}`,
-	ClientErrors: `traefik_service_requests_total{code=~"4.."}`,
+	ClientErrors: `traefik_service_requests_total{code=~"4[0-8]."}`,
 	Seconds:      `traefik_service_request_duration_seconds_sum`,
 	gap: evidence.Note{
 		Code: "traefik_routers", Text: "Traefik counts the requests for which it has no server only for routers.",
@@ -66,7 +67,7 @@ var known = []Balancer{{
 	Name: "ingress-nginx", BackendLabel: "service", NamespaceLabel: "namespace",
 	Requests:     `nginx_ingress_controller_requests`,
 	Failed:       `nginx_ingress_controller_requests{status=~"5.."}`,
-	ClientErrors: `nginx_ingress_controller_requests{status=~"4.."}`,
+	ClientErrors: `nginx_ingress_controller_requests{status=~"4[0-8]."}`,
 	Seconds:      `nginx_ingress_controller_request_duration_seconds_sum`,
 }, {
 	Name: "envoy", BackendLabel: "envoy_cluster_name", forms: []*regexp.Regexp{istioCluster, underscored},
@@ -79,13 +80,13 @@ var known = []Balancer{{
 	Name: "istio", BackendLabel: "destination_service_name", NamespaceLabel: "destination_service_namespace",
 	Requests:     `istio_requests_total{reporter="source"}`,
 	Failed:       `istio_requests_total{reporter="source",response_code=~"5.."}`,
-	ClientErrors: `istio_requests_total{reporter="source",response_code=~"4.."}`,
+	ClientErrors: `istio_requests_total{reporter="source",response_code=~"4[0-8]."}`,
 	Seconds:      `istio_request_duration_milliseconds_sum{reporter="source"}`, perSecond: 1000,
 }, {
 	Name: "linkerd", BackendLabel: "dst_service", NamespaceLabel: "dst_namespace",
 	Requests:     `response_total{direction="outbound"}`,
 	Failed:       `response_total{direction="outbound",classification="failure"}`,
-	ClientErrors: `response_total{direction="outbound",status_code=~"4.."}`,
+	ClientErrors: `response_total{direction="outbound",status_code=~"4[0-8]."}`,
 	Seconds:      `response_latency_ms_sum{direction="outbound"}`, perSecond: 1000,
 }}
 
