@@ -34,7 +34,7 @@ type background struct {
 	counts record.Counts
 	// inherited is the share that was failing as the deploy began, if the rest does not explain that. So it is with a rollback.
 	inherited float64
-	// tolerated is a share that is no news, however few of these failed.
+	// tolerated is set where these are a sample that did better than the lifetime: it is a share that is no news all the same.
 	tolerated float64
 }
 
@@ -76,12 +76,13 @@ func (b background) excess(r evidence.Requests) int64 {
 
 // chance is how many failures above those expected can be luck. The fewer requests we know of, the more.
 func (b background) chance(r evidence.Requests) float64 {
-	if b.Failed == 0 && b.Total >= spotless && b.tolerated == 0 {
+	failed, ratio := float64(b.Failed)+0.5, float64(r.Total)/float64(b.Total+10)
+	if b.tolerated > 0 {
+		failed += 2 // These requests were chosen for how few of them failed.
+	} else if b.Failed == 0 && b.Total >= spotless {
 		return 1
 	}
-	// The second term is our doubt of the usual share, which a handful of failures tells badly.
-	failed, ratio := float64(b.Failed), float64(r.Total)/float64(b.Total+10)
-	return 2 + deviations*math.Sqrt((failed+0.5)*ratio+(failed+3)*ratio*ratio)
+	return 2 + deviations*math.Sqrt(failed*ratio*(1+ratio))
 }
 
 func (b background) beyondChance(r evidence.Requests) bool {

@@ -20,7 +20,7 @@ const (
 const (
 	// unreadWait is how long a verdict waits for a Prometheus that fails, and ownWait for the instances' own counts.
 	unreadWait, ownWait = 30 * time.Second, 6 * time.Second
-	// leastAtStops is how many failures it takes for their timing to tell them from a burst.
+	// leastAtStops is how many failures it takes for their timing to tell them from a burst. Half do, if the instances did not answer them.
 	leastAtStops = 8
 )
 
@@ -228,19 +228,20 @@ func (h *history) lostInReplacing(v *view, counts record.Counts) bool {
 // Each stop must have had some, unless the instances' counts show that they did not answer them.
 func (h *history) followsStops(v *view, counts record.Counts) bool {
 	sum := counts.Sum()
-	if v.before.excess(sum.Requests) < leastAtStops || v.before.beyondChance(h.apartFromStops(counts)) || v.before.burstsRecur() {
+	lost := v.before.excess(sum.Requests)
+	if lost < leastAtStops/2 || v.before.beyondChance(h.apartFromStops(counts)) || v.before.burstsRecur() {
 		return false
 	}
 	if own := h.ownCounts(); own.view != nil {
 		answered := own.counts.Where(func(c record.Count) bool { return c.From.Before(sum.Until) }).Sum()
-		if 2*v.before.excess(answered.Requests) > v.before.excess(sum.Requests) {
+		if 2*v.before.excess(answered.Requests) > lost {
 			return false
 		} else if !v.before.beyondChance(answered.Requests) && h.Opens.Sub(v.before.counts.Where(v.before.isBurst).Sum().Until) > time.Minute {
 			return true
 		}
 	}
 	lossy := v.lossy(counts)
-	return !slices.ContainsFunc(h.parts, func(p part) bool {
+	return lost >= leastAtStops && !slices.ContainsFunc(h.parts, func(p part) bool {
 		return p.stop() != nil && !slices.ContainsFunc(lossy, func(c record.Count) bool { return c.Touches(h.stopSpan(p.stop())) })
 	})
 }

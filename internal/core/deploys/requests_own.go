@@ -73,8 +73,9 @@ func (h *history) judgeOwnCount(who string, counts record.Counts, all findings) 
 		return h.addErrors(all, h.newVersionFails(who, failing.Sum().Requests, usual.Requests))
 	}
 	if failing, _ := h.failuresOnTrust(counts); failing != nil {
-		return all.add(NotSeen, "", fmt.Sprintf("%s over its life, but its last requests do not show whether that was a past incident. A balancer's count would tell",
-			h.newVersionFails(who, failing.Sum().Requests, h.ownCounts().lifetime)))
+		return all.add(NotSeen, "", fmt.Sprintf(
+			"the new version answers 5xx to %s of requests on %s. The old did to %d of %d over its life, and too few of its last ones were counted to tell whether that is usual",
+			percent(failing.Sum().Failed, failing.Sum().Total), who, h.ownCounts().lifetime.Failed, h.ownCounts().lifetime.Total))
 	}
 	return all
 }

@@ -35,14 +35,13 @@ func (h *history) needsSample() bool {
 	if !h.Lasts() || elapsed >= LongestSample {
 		return false
 	}
-	own, balancer := h.ownCounts(), h.workload.Traffic
+	own := h.ownCounts()
 	has := float64(own.sample.Total)
 	canHave := (has + 2*math.Sqrt(has) + 2) * float64(LongestSample) / float64(max(elapsed, time.Second))
-	if share := own.lifetime.Share(); !balancer.Current(h.now) && share >= leastSampledShare && !bearsOut(own.sample, share) && share*has < ampleFailures && share*canHave >= tellingFailures {
+	if share := own.lifetime.Share(); !h.workload.Traffic.Current(h.now) && share >= leastSampledShare && !bearsOut(own.sample, share) && share*has < ampleFailures && share*canHave >= tellingFailures {
 		return true
 	}
-	timed := balancer.Current(h.now) && balancer.Counts.Sum().Seconds > 0
-	return !timed && wasSlowerOnce(own.lifetime, own.sample) && has < record.LeastRequests && canHave >= record.LeastRequests
+	return wasSlowerOnce(own.lifetime, own.sample) && has < record.LeastRequests && canHave >= record.LeastRequests
 }
 
 // oldWatch is how the old version's requests went in the watch of the deploy that brought it. It is empty if we did not see that.
@@ -60,7 +59,7 @@ func (h *history) early(counts record.Counts) record.Counts {
 	return counts.Where(func(c record.Count) bool { return c.From.Sub(h.settlesAt()) < 2*lasting })
 }
 
-// failuresOnTrust is lastingFailures for those, early in the watch, that only the old version's lifetime count excuses.
+// failuresOnTrust is lastingFailures for those, early in the watch, that only the old version's lifetime count excuses, by its share or its fewness.
 // Its sample or its own watch must bear them out, unless they are few and we did not see that watch.
 func (h *history) failuresOnTrust(counts record.Counts) (found record.Counts, inDoubt bool) {
 	own := h.ownCounts()
@@ -70,9 +69,6 @@ func (h *history) failuresOnTrust(counts record.Counts) (found record.Counts, in
 	tolerable, watch := background{Requests: evidence.Requests{Total: 1e6, Failed: 1e6 * noticeableShare / 2}, counts: own.old.counts}, h.oldWatch()
 	if belies(watch, own.lifetime) {
 		tolerable.Requests = watch
-	}
-	if tolerable.Share() >= own.lifetime.Share() {
-		return nil, false
 	}
 	found, inDoubt = tolerable.lastingFailures(h.early(counts))
 	if share := max(found.Sum().Share(), 2*tolerable.Share()); bearsOut(own.sample, share) || bearsOut(watch, max(share, own.lifetime.Share())) {

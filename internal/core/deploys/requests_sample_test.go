@@ -147,3 +147,21 @@ func TestWithNoSampleTheOldVersionsOwnWatchTells(t *testing.T) {
 		assert.Equal(t, c.want, says(s.verdict()), name)
 	}
 }
+
+func TestErrorsWithLittleToCompareThemWithAreNoPass(t *testing.T) {
+	for _, c := range []struct {
+		lifetime evidence.Requests
+		broken   float64
+		want     deploys.Result
+	}{{evidence.Requests{}, 0.5, deploys.Troubled}, {evidence.Requests{}, 0.12, deploys.Unknown}, {evidence.Requests{Total: 20, Failed: 1}, 0.12, deploys.Unknown}} {
+		s := newShop(t, 4, noBalancer, atRate(5))
+		for _, p := range s.processes {
+			p.unread = c.lifetime
+		}
+		s.next.broken, s.rate = c.broken, 0
+		allAtOnce(s)
+		s.rate = 5
+		s.wait(2 * time.Minute)
+		assert.Equal(t, c.want, s.verdict().Result, c)
+	}
+}

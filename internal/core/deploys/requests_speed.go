@@ -31,21 +31,24 @@ type speed struct {
 }
 
 // readSpeed goes by the balancer if that times requests. It is zero if nothing does.
+// A slow spell raises the mean of all the time before, so the new version must also stand beside those of the old one's requests that it spared.
 func (h *history) readSpeed() speed {
 	own := h.ownCounts()
-	// A slow spell raises the mean of all the time before. The usual requests are those without it.
-	before, usual, counts, each := own.lifetime, own.sample, own.allNew, slices.Collect(maps.Values(own.new))
+	before, counts, quick := own.lifetime, own.allNew, evidence.Requests{}
 	if v := h.balancerView(); v != nil && v.before.Seconds > 0 {
-		before, usual, counts, each = v.before.Requests, quickMajority(v.before.counts), v.held, []record.Counts{v.held[len(v.during):]}
+		before, counts, quick = v.before.Requests, v.held, quickMajority(v.before.counts)
 	}
-	s := h.compareSpeed(before, counts)
+	hidden := func(spared evidence.Requests, each ...record.Counts) bool {
+		return len(each) > 0 && spared.Total >= record.LeastRequests && wasSlowerOnce(before, spared) && h.alwaysSlowerThan(spared, each)
+	}
+	s, instances := h.compareSpeed(before, counts), slices.Collect(maps.Values(own.new))
 	switch watch := h.oldWatch(); {
 	case s.slower:
-	case usual.Total >= record.LeastRequests:
-		if wasSlowerOnce(before, usual) && h.alwaysSlowerThan(usual, each) {
-			return h.compareSpeed(usual, counts)
-		}
-	case before == own.lifetime && wasSlowerOnce(before, watch) && h.alwaysSlowerThan(watch, each):
+	case hidden(quick, counts.Since(h.settlesAt())):
+		return h.compareSpeed(quick, counts)
+	case hidden(own.sample, instances...):
+		return h.compareSpeed(own.sample, own.allNew)
+	case before == own.lifetime && own.sample.Total < record.LeastRequests && hidden(watch, instances...):
 		s.excused = h.compareSpeed(watch, counts).slower
 	}
 	return s

@@ -654,7 +654,7 @@ func (s *shop) during(ago, length time.Duration, share float64) func(time.Time) 
 func TestAnIncidentInTheBalancersHourExcusesNoLossAtAStop(t *testing.T) {
 	for seed := range uint64(6) {
 		s := newShop(t, seed, atRate(6), func(s *shop) { s.usual = s.during(8*time.Minute, time.Minute, 1) })
-		s.release("2", 11)
+		s.release("2", 5)
 		assert.Equal(t, "troubled old:requests_lost", says(s.verdict()), "at one stop, seed %d", seed)
 
 		s = newShop(t, seed, atRate(6), func(s *shop) { s.blind, s.usual = true, steady(0) })
@@ -685,10 +685,16 @@ func TestASlowSpellInTheBalancersHourExcusesNoSlowVersion(t *testing.T) {
 			assert.Equal(t, want, says(s.gate("2")), since)
 		}
 	}
+
+	s := newShop(t, 39, underVerify, atRate(5), func(s *shop) { s.latency = 0.5 })
+	s.latency = 0.02
+	s.wait(45 * time.Second)
+	s.next.slowBy = 0.4
+	assert.Equal(t, "troubled new:slower", says(s.gate("2")), "where the spell fills the hour, the sample tells")
 }
 
 func TestSlowRequestsThatAStopCutsOffAreNotPutDownToTheBalancer(t *testing.T) {
 	s := newShop(t, 40, atRate(6), func(s *shop) { s.latency = 1.5 })
-	s.release("2", 2, 3)
+	s.release("2", 4, 6)
 	assert.Contains(t, s.verdict().Findings[0].Text, "cut off")
 }

@@ -209,7 +209,7 @@ func (h *history) whyLost(v *view, counts record.Counts, own bool) (Version, str
 	case own:
 	case len(started) > 0 && 4*v.before.excess(h.apartFromStops(counts)) > 3*v.before.excess(sum.Requests):
 		return NewVersion, fmt.Sprintf(afterStart, failed, nameSome(started))
-	case len(stopped) > 0 && float64(v.before.excess(sum.Requests)) < max(min(cutOffAtMost, math.Floor(perInstance)), inFlight*float64(len(stopped))):
+	case len(stopped) > 0 && float64(v.before.excess(sum.Requests)) < max(min(cutOffAtMost, math.Floor(perInstance)), 1.5*inFlight*float64(len(stopped))):
 		return OldVersion, fmt.Sprintf("%s as %s stopped. That is so few that they were likely in flight, and cut off: give the drain as long as the slowest request takes", failed, nameSome(stopped))
 	case len(stopped) == 1:
 		return OldVersion, fmt.Sprintf("%s closed its port while the balancer still sent to it: %s in the next %s. %s", stopped[0], failed, inSeconds(math.Ceil(within.Seconds())), advice)
