@@ -131,11 +131,11 @@ final class Requests {
     /** The parameters of Server-Timing that count the requests; empty before the first. */
     String counts() {
         long failures = failed.sum();
-        long refusals = clientErrors.sum();
-        long total = failures + refusals + served.sum();
+        long clientErrorCount = clientErrors.sum();
+        long total = failures + clientErrorCount + served.sum();
         long active = inFlight();
-        return total + active == 0 ? ""
-                : ";requests=" + total + ";failed=" + failures + ";client_errors=" + refusals + ";micros=" + micros.sum() + ";in_flight=" + active;
+        return total + active == 0 ? "" : ";requests=" + total + ";failed=" + failures + ";client_errors=" + clientErrorCount
+                + ";micros=" + micros.sum() + ";in_flight=" + active;
     }
 
     /** A sum taken while requests come and go can see an end without its beginning. */

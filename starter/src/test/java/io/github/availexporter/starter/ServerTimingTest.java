@@ -58,14 +58,16 @@ class ServerTimingTest {
         for (String path : new String[] {"/quick", "/strict", "/throws", "/slow", "/no-such-path", HEALTH}) {
             service.get(path);
         }
-        Service.until(() -> timing(service.get(HEALTH)).matches("availexporter-starter;requests=4;failed=2;client_errors=1;micros=\\d+;in_flight=0, .*"));
+        Service.until(() -> timing(service.get(HEALTH))
+                .matches("availexporter-starter;requests=4;failed=2;client_errors=1;micros=\\d+;in_flight=0, .*"));
     }
 
     @ParameterizedTest
     @EnumSource(names = {"SERVLET", "REACTIVE"})
     void countsARequestThatHangs(WebApplicationType stack) {
         service.start(stack, beans -> {}).request("server", "/slow");
-        Service.until(() -> timing(service.get(HEALTH)).startsWith("availexporter-starter;requests=0;failed=0;client_errors=0;micros=0;in_flight=1, "));
+        Service.until(() -> timing(service.get(HEALTH))
+                .startsWith("availexporter-starter;requests=0;failed=0;client_errors=0;micros=0;in_flight=1, "));
     }
 
     @ParameterizedTest
