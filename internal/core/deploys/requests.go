@@ -236,7 +236,9 @@ func (h *history) followsStops(v *view, counts record.Counts) bool {
 		answered := own.counts.Where(func(c record.Count) bool { return c.From.Before(sum.Until) }).Sum()
 		if 2*v.before.excess(answered.Requests) > lost {
 			return false
-		} else if !v.before.beyondChance(answered.Requests) && h.Opens.Sub(v.before.counts.Where(v.before.isBurst).Sum().Until) > time.Minute {
+		}
+		burstWasOver := h.Opens.Sub(v.before.counts.Where(v.before.isBurst).Sum().Until) > time.Minute
+		if burstWasOver && !v.before.beyondChance(answered.Requests) {
 			return true
 		}
 	}

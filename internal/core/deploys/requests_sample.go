@@ -26,22 +26,23 @@ func belies(some, lifetime evidence.Requests) bool {
 	return !bearsOut(some, lifetime.Share()) && lifetime.Share()*float64(some.Total) >= tellingFailures*float64(1+min(some.Failed, 2))
 }
 
-// bearsOut reports whether enough of them did for it to be no stretch.
+// bearsOut reports whether enough of some requests failed for a share to be plausible.
 func bearsOut(r evidence.Requests, share float64) bool { return r.Share() > share/3 }
 
 // needsSample reports whether the old version is doing better than over its life, and LongestSample would show whether that is chance.
+// A rollback is in too much of a hurry.
 func (h *history) needsSample() bool {
 	elapsed := h.now.Sub(h.From)
-	if !h.Lasts() || elapsed >= LongestSample {
+	if !h.Lasts() || elapsed >= LongestSample || h.isRollback() {
 		return false
 	}
 	own := h.ownCounts()
 	has := float64(own.sample.Total)
 	canHave := (has + 2*math.Sqrt(has) + 2) * float64(LongestSample) / float64(max(elapsed, time.Second))
-	if share := own.lifetime.Share(); !h.workload.Traffic.Current(h.now) && share >= leastSampledShare && !bearsOut(own.sample, share) && share*has < ampleFailures && share*canHave >= tellingFailures {
-		return true
-	}
-	return wasSlowerOnce(own.lifetime, own.sample) && has < record.LeastRequests && canHave >= record.LeastRequests
+	share := own.lifetime.Share()
+	failedOnce := share >= leastSampledShare && !bearsOut(own.sample, share) && !h.workload.Traffic.Current(h.now)
+	return failedOnce && share*has < ampleFailures && share*canHave >= tellingFailures ||
+		wasSlowerOnce(own.lifetime, own.sample) && has < record.LeastRequests && canHave >= record.LeastRequests
 }
 
 // oldWatch is how the old version's requests went in the watch of the deploy that brought it. It is empty if we did not see that.

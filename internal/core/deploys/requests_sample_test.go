@@ -124,6 +124,15 @@ func TestADeployIsHeldBackOnlyWhereASampleCanTell(t *testing.T) {
 		s.release("2")
 		assert.Equal(t, c.want, s.sampled, name)
 	}
+
+	for version, want := range map[string]time.Duration{"3": deploys.LongestSample, "1": 5 * time.Second} {
+		s := newShop(t, 2, underVerify, atRate(6), noBalancer)
+		s.release("2")
+		s.wait(3 * time.Hour)
+		s.withPast(0.04, 0.01)
+		s.release(version)
+		assert.Equal(t, want, s.sampled, "and never in a rollback")
+	}
 }
 
 func TestWithNoSampleTheOldVersionsOwnWatchTells(t *testing.T) {
