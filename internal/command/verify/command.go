@@ -78,7 +78,7 @@ func (g *gate) sampleOldVersion(ctx context.Context, ask Ask) bool {
 		return slices.ContainsFunc(answers, func(a deploys.Answer) bool { return len(a.Deploys) > 0 && a.Deploys[0].Sampling })
 	}
 	if sleep(sampling, min(firstSample, g.Watch/10)) && wantsMore() {
-		g.Progress(time.Since(g.began), "counting the old version's requests before the command, to tell its present from earlier trouble")
+		g.Progress(time.Since(g.began), "counting more of the old version's requests before the command, as they go better than over its life")
 		for more := true; more; {
 			more = sleep(sampling, pollEvery) && wantsMore()
 		}

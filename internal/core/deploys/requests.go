@@ -152,7 +152,7 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 	if replacing := v.held[:n]; h.lostInReplacing(v, replacing) {
 		var causes findings
 		if n := slices.IndexFunc(all, func(f Finding) bool { return f.Kind == Errors }); n >= 0 {
-			causes = causes.add(RequestsLost, all[n].Version, v.failedBeyondExpected(replacing)+whileReplaced+", before the errors that go on")
+			causes = causes.add(RequestsLost, all[n].Version, v.failedBeyondExpected(replacing)+whileReplaced+" or just after, as the errors began")
 		} else {
 			causes, inDoubt = h.causesOfLoss(v, replacing, v != balancer)
 		}

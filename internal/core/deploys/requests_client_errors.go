@@ -1,7 +1,6 @@
 package deploys
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/availexporter/availexporter/internal/core/evidence"
@@ -55,9 +54,6 @@ func (h *history) judgeClientErrors(all findings) findings {
 	if found.after.Total == 0 {
 		return all
 	}
-	text := fmt.Sprintf("%s of requests get a 4xx in place of their answer", percent(found.after.ClientErrors, found.after.Total))
-	if found.before.Total > 0 {
-		text += "; before the deploy, " + percent(found.before.ClientErrors, found.before.Total) + " did"
-	}
-	return h.addErrors(all, text+". Check the new version's paths and authentication")
+	return h.addErrors(all, percent(found.after.ClientErrors, found.after.Total)+
+		" of requests get a 4xx in place of the answer that they got before. Check the new version's paths, host names and authentication")
 }

@@ -698,3 +698,21 @@ func TestSlowRequestsThatAStopCutsOffAreNotPutDownToTheBalancer(t *testing.T) {
 	s.release("2", 4, 6)
 	assert.Contains(t, s.verdict().Findings[0].Text, "cut off")
 }
+
+func TestFailuresThatBothVersionsAnswerAreNotPutDownToEither(t *testing.T) {
+	s := newShop(t, 41)
+	s.deploy("2", func() {
+		delete(s.processes, "orders-1")
+		s.replace("orders-1")
+		s.processes["orders-1"] = &process{startedAt: s.now}
+		s.wait(4 * time.Second)
+		s.usual = s.during(0, 3*time.Second, 1)
+		s.wait(8 * time.Second)
+		delete(s.processes, "orders-2")
+		s.replace("orders-2")
+		s.processes["orders-2"] = &process{startedAt: s.now}
+	})
+	d := s.verdict()
+	require.Equal(t, "troubled :requests_lost", says(d))
+	assert.Contains(t, d.Findings[0].Text, "Both versions answered them")
+}

@@ -146,15 +146,20 @@ func (h *history) causesOfLoss(v *view, counts record.Counts, own bool) (causes 
 			failing, answered = append(failing, p.Target), answered+v.before.excess(its)
 		}
 	}
-	if lost := v.before.excess(sum.Requests); 4*answered > lost {
+	lost, failed := v.before.excess(sum.Requests), v.failedBeyondExpected(counts)
+	if byOld := v.before.excess(counted.sample); 5*byOld >= lost && answered > 0 && 4*(answered+byOld) >= 3*lost {
+		return causes.add(RequestsLost, "", failed+whileReplaced+". Both versions answered them with 5xx, so look for a dependency, or a migration"), false
+	}
+	if 4*answered > lost {
 		causes = causes.add(RequestsLost, NewVersion, fmt.Sprintf(
 			"%s, and the new version itself answered %d of them with 5xx, just after it started on %s. Let readiness wait until requests can be served",
-			v.failedBeyondExpected(counts), min(answered, lost), nameSome(failing)))
+			failed, min(answered, lost), nameSome(failing)))
 		if sum.Failed -= answered; 4*answered >= 3*lost || !v.before.beyondChance(sum.Requests) {
 			return causes, false
 		}
+		failed = fmt.Sprintf("%d other requests failed", lost-answered)
 	}
-	version, text := h.whyLost(v, counts, own)
+	version, text := h.whyLost(v, counts, failed, own)
 	// A scrape is too coarse to tell a stop from the start that follows it.
 	inDoubt = version == OldVersion && counted.view == nil && !slices.ContainsFunc(v.lossy(counts), func(c record.Count) bool {
 		return v.before.beyondChance(c.Requests) && !slices.ContainsFunc(h.parts, func(p part) bool { return !p.readyAt.IsZero() && c.Touches(p.readyAt, p.readyAt.Add(balancerLag)) })
@@ -166,9 +171,8 @@ func (h *history) causesOfLoss(v *view, counts record.Counts, own bool) (causes 
 }
 
 // whyLost ties failures to what the deploy was doing when they came.
-func (h *history) whyLost(v *view, counts record.Counts, own bool) (Version, string) {
-	lossy := v.lossy(counts)
-	failed, sum := v.failedBeyondExpected(counts), counts.Sum()
+func (h *history) whyLost(v *view, counts record.Counts, failed string, own bool) (Version, string) {
+	lossy, sum := v.lossy(counts), counts.Sum()
 	perInstance := sum.Rate() / float64(max(len(h.parts), 1))
 	inFlight := perInstance * cmp.Or(h.ownCounts().sample.Mean(), v.before.Mean())
 	// lastLoss is zero if none came between two times.

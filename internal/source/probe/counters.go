@@ -27,7 +27,7 @@ var (
 		{"http_request_duration_seconds", "http_request_duration_seconds_count", "http_request_duration_seconds_sum"},
 		{"flask", "flask_http_request_duration_seconds_count", "flask_http_request_duration_seconds_sum"},
 		{"starlette", "starlette_requests_total", "starlette_request_duration_seconds_sum"},
-		{"django", "django_http_responses_total_by_status_total", "django_http_requests_latency_seconds_by_view_method_sum"},
+		{"django", "django_http_responses_total_by_status_view_method_total", "django_http_requests_latency_seconds_by_view_method_sum"},
 	}
 	// inFlightGauges begin with the names that the versions of Micrometer give theirs.
 	inFlightGauges = []string{
@@ -38,6 +38,8 @@ var (
 	routeLabels  = []model.LabelName{"uri", "http_route", "route", "handler", "path", "endpoint", "url", "url_rule"}
 	// probeRoute matches the routes that kubelets, balancers and scrapers ask for.
 	probeRoute = regexp.MustCompile(`^/?(actuator|q/health|q/metrics|health[a-z_-]*|live(z|ness)?|ready?(z|iness)?|metrics|prometheus)(/|$)`)
+	// probeView does the same for Django, which names a view and not its route.
+	probeView = regexp.MustCompile(`(?i)(^|[._:-])(health(z|_?check)?|live(z|ness)|ready(z)?|readiness|metrics|ping)([._:-]|$)`)
 )
 
 // scraping reads a page in Prometheus' text format.
@@ -71,8 +73,14 @@ func countIn(page []byte, isProbeRoute func(string) bool) (count requestCount, k
 			status, route := firstOf(sample.Metric, statusLabels), firstOf(sample.Metric, routeLabels)
 			isCount, value := string(sample.Metric[model.MetricNameLabel]) == family.count, float64(sample.Value)
 			known = known || isCount && status != ""
-			// With no route to tell them by, a 503 may be the answer to a probe. A 404 may be that to our search.
-			if isProbeRoute(route) || route == "" && status == "503" || status == "404" || !plausible(value) {
+			// A 404 may be the answer to our search.
+			if isProbeRoute(route) || probeView.MatchString(string(sample.Metric["view"])) || status == "404" || !plausible(value) {
+				continue
+			}
+			if route == "" && status == "503" {
+				if isCount {
+					count.unavailable += int64(value)
+				}
 				continue
 			}
 			if !isCount {

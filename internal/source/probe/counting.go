@@ -48,6 +48,8 @@ type requestCount struct {
 	counter string
 	evidence.Requests
 	inFlight *int
+	// unavailable are the 503s with no route, which may have been answers to probes. They are not among the others.
+	unavailable int64
 	// withProbes is set if a probe may be among them, and unrouted if nothing tells any from the rest.
 	withProbes, unrouted bool
 }
@@ -125,6 +127,10 @@ func (w *watch) reportCount(at time.Time, count requestCount) {
 	}
 	fact.Requests, fact.Reset = c.readings.gain(count.Requests)
 	c.own.takeFrom(&fact.Requests)
+	if unavailable := count.unavailable - c.last.unavailable; unavailable > 0 && !c.own.refused && !w.draining && !fact.Reset {
+		fact.Total, fact.Failed = fact.Total+unavailable, fact.Failed+unavailable
+	}
+	c.own.refused = w.lastReadiness.Answer != yes || w.lastHealth.Answer == no
 	c.last, c.lastAt = count, at
 	w.report(at, fact)
 }

@@ -91,8 +91,9 @@ func TestEachKindOfCounterIsRead(t *testing.T) {
 			evidence.RequestsCounted{Requests: evidence.Requests{Total: 4, Seconds: 20}, InFlight: new(3)}},
 		"django": {`
 			django_http_requests_latency_seconds_by_view_method_sum{method="GET",view="orders"} 1.5
-			django_http_responses_total_by_status_total{status="200"} 9.0
-			django_http_responses_total_by_status_total{status="500"} 1.0`,
+			django_http_responses_total_by_status_view_method_total{method="GET",status="200",view="shop.views.health"} 70.0
+			django_http_responses_total_by_status_view_method_total{method="GET",status="200",view="orders"} 9.0
+			django_http_responses_total_by_status_view_method_total{method="GET",status="500",view="orders"} 1.0`,
 			evidence.RequestsCounted{Requests: evidence.Requests{Total: 10, Failed: 1, Seconds: 1.5}, WithProbes: true}},
 		"in_flight": {`
 			http_requests_in_progress{path="/orders"} 40`,
@@ -100,8 +101,7 @@ func TestEachKindOfCounterIsRead(t *testing.T) {
 		"http_requests_total": {`
 			http_requests_total{status="2xx"} 90
 			http_requests_total{status="4xx"} 8
-			http_requests_total{status="5xx"} 2
-			http_requests_total{status="503"} 7`,
+			http_requests_total{status="5xx"} 2`,
 			evidence.RequestsCounted{Requests: evidence.Requests{Total: 100, Failed: 2, ClientErrors: 8}, WithProbes: true}},
 	} {
 		virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
@@ -231,5 +231,28 @@ func TestACounterThatWasResetIsFollowedPastItsOldValue(t *testing.T) {
 		assert.Equal(t, 1, resets)
 		assert.InDelta(t, 290, sum.Failed, 10)
 		assert.Equal(t, 10*sum.Failed, sum.Total)
+	})
+}
+
+func TestA503WithNoRouteIsAFailureUnlessProbesGotThem(t *testing.T) {
+	virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
+		began := time.Now()
+		r.answerWith(func(req *http.Request) (*http.Response, error) {
+			// Health is down for a minute, and a balancer asks once a second. After another, the clients' requests fail as often.
+			age := int(time.Since(began).Seconds())
+			p := map[string]page{
+				"/health":  {map[bool]int{true: 503, false: 200}[age < 60], "ok"},
+				"/metrics": {200, fmt.Sprintf(`http_requests_total{code="503"} %d`, min(age, 60)+min(max(age-120, 0), 100))},
+			}[req.URL.Path]
+			return &http.Response{StatusCode: cmp.Or(p.code, 404), ContentLength: -1, Body: io.NopCloser(strings.NewReader(p.body))}, nil
+		})
+		r.wantCounts(true)
+		r.watch(named("/health"))
+		r.pass(5 * time.Minute)
+		var sum evidence.Requests
+		for _, counted := range facts[evidence.RequestsCounted](r) {
+			sum = sum.Plus(counted.Requests)
+		}
+		assert.Equal(t, evidence.Requests{Total: 100, Failed: 100}, sum)
 	})
 }

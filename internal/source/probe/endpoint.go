@@ -84,6 +84,7 @@ func (w *watch) readNow(e *endpoint, timeout time.Duration) reading {
 		if r.Answer == yes && e.speaksHTTP() && !e.public {
 			w.count.own.probes++
 		}
+		w.count.own.refused = w.count.own.refused || r.Answer == no
 		w.underWay--
 		w.release(&e.busy)
 	}()

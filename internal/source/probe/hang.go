@@ -19,6 +19,8 @@ type hangState struct {
 	asking bool
 	// named is set if the service itself named a check that hangs, when last asked.
 	named bool
+	// awake is set if a changing instance answered something after its last timeout of readiness.
+	awake bool
 }
 
 // responds reports whether the server still answers liveness, or else a path that runs no check. The answer may name the check that hangs.

@@ -1,6 +1,9 @@
 package probe_test
 
 import (
+	"io"
+	"net/http"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -49,4 +52,54 @@ func TestAChangingInstanceIsProbedAsOftenAsItCanBear(t *testing.T) {
 			assert.InDelta(t, usual, inAMinute(), 1, name)
 		})
 	}
+}
+
+// changingRig has an instance that is being replaced, and whose server answers a path no sooner than it is told.
+func changingRig(t *testing.T, state evidence.State, answersAt func(path string) time.Time) *rig {
+	r := &rig{Network: sim.NewNetwork(), t: t, open: map[string]bool{}}
+	var err error
+	r.Prober, err = probe.New(probe.Settings{}, r, probe.Options{Network: r, Changing: func(evidence.InstanceID) bool { return true }})
+	require.NoError(t, err)
+	r.locked(func() { r.state = state })
+	r.answerWith(func(req *http.Request) (*http.Response, error) {
+		select {
+		case <-time.After(time.Until(answersAt(req.URL.Path))):
+		case <-req.Context().Done():
+			return nil, req.Context().Err()
+		}
+		return &http.Response{StatusCode: map[bool]int{true: 200, false: 404}[req.URL.Path == "/ready"], ContentLength: -1, Body: io.NopCloser(strings.NewReader("ok"))}, nil
+	})
+	r.watch(target.Endpoints{Readiness: fromSpec("/ready")})
+	return r
+}
+
+func TestAServerThatListensBeforeItHasLoadedIsSeenReadyAtOnce(t *testing.T) {
+	for _, state := range []evidence.State{evidence.Draining, evidence.Starting} {
+		for boot := 3 * time.Second; boot < 100*time.Second; boot += 1700 * time.Millisecond {
+			synctest.Test(t, func(t *testing.T) {
+				loaded := time.Now().Add(boot)
+				r := changingRig(t, state, func(string) time.Time { return loaded })
+				defer r.Close()
+				r.pass(boot + 2100*time.Millisecond)
+				probes := facts[evidence.Probed](r)
+				assert.Equal(t, evidence.Yes, probes[len(probes)-1].Answer, "%s, after %s", state, boot)
+			})
+		}
+	}
+}
+
+func TestACheckThatHangsInADrainIsStillAskedRarely(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var asked atomic.Int64
+		r := changingRig(t, evidence.Draining, func(path string) time.Time {
+			if path != "/ready" {
+				return time.Now()
+			}
+			asked.Add(1)
+			return time.Now().Add(time.Hour)
+		})
+		defer r.Close()
+		r.pass(time.Minute)
+		assert.LessOrEqual(t, asked.Load(), int64(6))
+	})
 }

@@ -12,6 +12,8 @@ type ownRequests struct {
 	probes int64
 	// counted is 0 if the counter has none of them, 1 if it has the probes, and 2 if it has our reads of it too.
 	counted int64
+	// refused is set if any got a 503, as the probes of others will have too.
+	refused bool
 }
 
 // findOwnRequests puts a probe between two reads of the counter, and returns the latest of those.

@@ -27,6 +27,7 @@ func (w *watch) readinessTurn() next {
 		return next{}
 	case !w.lastReadiness.gone() && w.draining:
 		w.drainTurn()
+		w.awaitServer(e)
 		return next{period: w.hasten(pace.readiness), at: e.backoff.until}
 	case e.resting():
 		return next{period: pace.readiness, at: e.backoff.until}
@@ -62,6 +63,7 @@ func (w *watch) readinessTurn() next {
 		e.backoff.note(&r, period, maxStateBackoff)
 	}
 	w.conclude(&r, searched)
+	w.awaitServer(e)
 	return next{period: w.hasten(period), at: e.backoff.until}
 }
 
