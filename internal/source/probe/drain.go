@@ -43,7 +43,9 @@ func (w *watch) drainTurn() {
 
 // watchesPortOnly reports whether the only source of readiness runs checks that could hold up the shutdown.
 func (w *watch) watchesPortOnly() bool {
-	if w.readiness != nil || !w.hasOwnPort(w.health) || w.actuator() == nil && w.lastHealth.Duration < cheap {
+	// The time that a silent server cost us was not that of its checks.
+	silent := w.lastHealth.timedOut() && !w.lastHealth.Hung
+	if w.readiness != nil || !w.hasOwnPort(w.health) || w.actuator() == nil && (w.lastHealth.Duration < cheap || silent) {
 		return false
 	}
 	if w.drain.portOnlySince.IsZero() {

@@ -36,8 +36,8 @@ func (w *watch) awaitServer(e *endpoint) {
 		w.hang.awake = false
 		return
 	}
-	awake := w.lastReadiness.Hung
-	if !awake && e.backoff.resting() {
+	awake, waits := w.lastReadiness.Hung, e.backoff.resting()
+	if waits && !awake {
 		r := w.read(w.nowhere(), time.Until(e.backoff.until))
 		awake = r.responded() || r.gone()
 	}
@@ -45,5 +45,7 @@ func (w *watch) awaitServer(e *endpoint) {
 	if awake && !w.hang.awake {
 		e.backoff = backoff{}
 	}
-	w.hang.awake = awake
+	if w.hang.awake = awake; waits && !e.backoff.resting() {
+		w.readinessTask.kick()
+	}
 }

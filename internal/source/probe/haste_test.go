@@ -3,6 +3,7 @@ package probe_test
 import (
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -54,35 +55,44 @@ func TestAChangingInstanceIsProbedAsOftenAsItCanBear(t *testing.T) {
 	}
 }
 
-// changingRig has an instance that is being replaced, and whose server answers a path no sooner than it is told.
-func changingRig(t *testing.T, state evidence.State, answersAt func(path string) time.Time) *rig {
+// changingRig has an instance that served for a minute, and is now being replaced. Its server answers a path no sooner than it is told.
+func changingRig(t *testing.T, state evidence.State, endpoints target.Endpoints, answersAt func(path string) time.Time) *rig {
 	r := &rig{Network: sim.NewNetwork(), t: t, open: map[string]bool{}}
 	var err error
 	r.Prober, err = probe.New(probe.Settings{}, r, probe.Options{Network: r, Changing: func(evidence.InstanceID) bool { return true }})
 	require.NoError(t, err)
-	r.locked(func() { r.state = state })
+	r.Add(address, sim.NewService())
+	var stopped atomic.Bool
 	r.answerWith(func(req *http.Request) (*http.Response, error) {
+		var wait time.Duration
+		if stopped.Load() {
+			wait = time.Until(answersAt(req.URL.Path))
+		}
 		select {
-		case <-time.After(time.Until(answersAt(req.URL.Path))):
+		case <-time.After(wait):
 		case <-req.Context().Done():
 			return nil, req.Context().Err()
 		}
-		return &http.Response{StatusCode: map[bool]int{true: 200, false: 404}[req.URL.Path == "/ready"], ContentLength: -1, Body: io.NopCloser(strings.NewReader("ok"))}, nil
+		return &http.Response{StatusCode: map[bool]int{true: 200, false: 404}[req.URL.Path == "/health"], ContentLength: -1, Body: io.NopCloser(strings.NewReader("ok"))}, nil
 	})
-	r.watch(target.Endpoints{Readiness: fromSpec("/ready")})
+	r.watch(endpoints)
+	r.pass(time.Minute)
+	r.locked(func() { r.state = state })
+	stopped.Store(true)
 	return r
 }
 
 func TestAServerThatListensBeforeItHasLoadedIsSeenReadyAtOnce(t *testing.T) {
-	for _, state := range []evidence.State{evidence.Draining, evidence.Starting} {
-		for boot := 3 * time.Second; boot < 100*time.Second; boot += 1700 * time.Millisecond {
+	for n, endpoints := range slices.Repeat([]target.Endpoints{{Readiness: fromSpec("/health")}, bare}, 2) {
+		state := []evidence.State{evidence.Draining, evidence.Starting}[n/2]
+		for boot := 6 * time.Second; boot < 100*time.Second; boot += 1700 * time.Millisecond {
 			synctest.Test(t, func(t *testing.T) {
-				loaded := time.Now().Add(boot)
-				r := changingRig(t, state, func(string) time.Time { return loaded })
+				loaded := time.Now().Add(time.Minute + boot)
+				r := changingRig(t, state, endpoints, func(string) time.Time { return loaded })
 				defer r.Close()
-				r.pass(boot + 2100*time.Millisecond)
+				r.pass(boot + time.Second)
 				probes := facts[evidence.Probed](r)
-				assert.Equal(t, evidence.Yes, probes[len(probes)-1].Answer, "%s, after %s", state, boot)
+				assert.Equal(t, evidence.Yes, probes[len(probes)-1].Answer, "case %d, after %s", n, boot)
 			})
 		}
 	}
@@ -91,8 +101,8 @@ func TestAServerThatListensBeforeItHasLoadedIsSeenReadyAtOnce(t *testing.T) {
 func TestACheckThatHangsInADrainIsStillAskedRarely(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var asked atomic.Int64
-		r := changingRig(t, evidence.Draining, func(path string) time.Time {
-			if path != "/ready" {
+		r := changingRig(t, evidence.Draining, target.Endpoints{Readiness: fromSpec("/health")}, func(path string) time.Time {
+			if path != "/health" {
 				return time.Now()
 			}
 			asked.Add(1)
