@@ -51,13 +51,8 @@ func backgroundOf(before record.Counts) background {
 	}
 	b := background{Requests: usual.Sum().Requests, counts: usual}
 	// One burst excuses another like it, but no steady share.
-	if burst := usual.Where(b.isBurst).Sum(); burst.Total > 0 && !b.burstsRecur() {
-		// It may have begun or ended within the counts beside it.
-		if calm := usual.Where(func(c record.Count) bool {
-			return !b.isBurst(c) && (c.Failed == 0 || !c.Touches(burst.From.Add(-time.Second), burst.Until.Add(time.Second)))
-		}).Sum(); calm.Total > 0 {
-			b.Requests = calm.Requests
-		}
+	if calm := b.calm(); calm.Total > 0 && !b.burstsRecur() {
+		b.Requests = calm
 	}
 	if busy := before.Where(func(c record.Count) bool { return c.Total > 0 }); len(busy) > 0 && b.beyondChance(busy[len(busy)-1].Requests) {
 		b.inherited = busy[len(busy)-1].Share()
@@ -111,9 +106,19 @@ func (b background) isBurst(c record.Count) bool {
 	return float64(c.Failed) > b.expected(c.Requests)+2*math.Sqrt(b.expected(c.Requests))+1
 }
 
+func (b background) bursts() record.Counts { return b.counts.Where(b.isBurst) }
+
+// calm leaves out a single burst, and the failing counts beside it, within which it may have begun or ended.
+func (b background) calm() evidence.Requests {
+	burst := b.bursts().Sum()
+	return b.counts.Where(func(c record.Count) bool {
+		return !b.isBurst(c) && (c.Failed == 0 || !c.Touches(burst.From.Add(-time.Second), burst.Until.Add(time.Second)))
+	}).Sum().Requests
+}
+
 // burstsRecur reports whether failures have exceeded chance at times too far apart for one burst.
 func (b background) burstsRecur() bool {
-	bursts := b.counts.Where(b.isBurst)
+	bursts := b.bursts()
 	return len(bursts) > 1 && bursts[len(bursts)-1].From.Sub(bursts[0].Until) > time.Minute
 }
 

@@ -183,9 +183,8 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 	if h.rejectedFor(Errors) != nil && all.has(Errors) {
 		d.Requests.ExpectedFailed = int64(math.Round(usual.expected(sum.Requests)))
 	}
-	if h.countHangs(d.Requests); h.clientErrors().after.Total > 0 {
-		d.Requests.ClientErrors = sum.ClientErrors - int64(h.clientErrors().before.ClientErrorShare()*float64(sum.Total))
-	}
+	h.countHangs(d.Requests)
+	d.Requests.ClientErrors = h.clientErrors().excess(sum.Requests)
 	d.Requests.CauseInDoubt = inDoubt || all.has(Errors) && (h.failedOnlyLater(v) || v != balancer && h.mayHaveFailedBefore(sum.Requests))
 	return h.judgeSpeed(d.Requests, all)
 }
@@ -237,7 +236,7 @@ func (h *history) followsStops(v *view, counts record.Counts) bool {
 		if 2*v.before.excess(answered.Requests) > lost {
 			return false
 		}
-		burstWasOver := h.Opens.Sub(v.before.counts.Where(v.before.isBurst).Sum().Until) > time.Minute
+		burstWasOver := h.Opens.Sub(v.before.bursts().Sum().Until) > time.Minute
 		if burstWasOver && !v.before.beyondChance(answered.Requests) {
 			return true
 		}

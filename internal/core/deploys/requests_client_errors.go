@@ -16,6 +16,14 @@ type clientErrors struct {
 	inDoubt       bool
 }
 
+// excess is how many of some requests got a 4xx beyond the usual. It is zero unless that is a finding.
+func (c clientErrors) excess(r evidence.Requests) int64 {
+	if c.after.Total == 0 {
+		return 0
+	}
+	return r.ClientErrors - int64(c.before.ClientErrorShare()*float64(r.Total))
+}
+
 // readClientErrors prefers the instances' counts, which show a canary's too.
 func (h *history) readClientErrors() clientErrors {
 	own := h.ownCounts()
@@ -29,9 +37,9 @@ func (h *history) readClientErrors() clientErrors {
 
 func (h *history) compareClientErrors(counts record.Counts, rate func() float64, usual, latest evidence.Requests) clientErrors {
 	lastReady := h.lastReady()
-	early := counts.Since(lastReady).Where(func(c record.Count) bool { return !c.From.Before(lastReady) && c.From.Sub(lastReady) < lasting })
-	sum := early.Sum()
-	if lastReady.IsZero() || sum.ClientErrorShare() <= 0.5 || early[len(early)/2:].Sum().ClientErrorShare() <= 0.5 {
+	first := counts.Since(lastReady).Where(func(c record.Count) bool { return !c.From.Before(lastReady) && c.From.Sub(lastReady) < lasting })
+	sum := first.Sum()
+	if lastReady.IsZero() || sum.ClientErrorShare() <= 0.5 || first[len(first)/2:].Sum().ClientErrorShare() <= 0.5 {
 		return clientErrors{}
 	}
 	if d := h.rejectedFor(Errors); d != nil && d.Requests != nil && d.Requests.ClientErrors > 0 {

@@ -3,7 +3,6 @@ package probe_test
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -29,6 +28,22 @@ func (r *rig) CountsRequests(evidence.InstanceID) (wanted bool) {
 
 func (r *rig) wantCounts(wanted bool) { r.locked(func() { r.counts = wanted }) }
 
+// countAt counts the requests of a service whose pages change. A page with no code is not found.
+func (r *rig) countAt(pageAt func(path string) page) {
+	r.answerWith(func(req *http.Request) (*http.Response, error) {
+		return cmp.Or(pageAt(req.URL.Path), page{code: http.StatusNotFound}).response(), nil
+	})
+	r.wantCounts(true)
+	r.watch(named("/health"))
+}
+
+func sumOf(counts []evidence.RequestsCounted) (sum evidence.Requests) {
+	for _, c := range counts {
+		sum = sum.Plus(c.Requests)
+	}
+	return sum
+}
+
 func TestRequestsAreCountedOnlyWhenWanted(t *testing.T) {
 	virtual(t, func(t *testing.T, r *rig, service *sim.Service) {
 		service.SetLoad(sim.Load{PerSecond: 10, Failing: 0.2})
@@ -41,10 +56,7 @@ func TestRequestsAreCountedOnlyWhenWanted(t *testing.T) {
 		counts := facts[evidence.RequestsCounted](r)
 		assert.Less(t, len(counts), 80)
 		assert.True(t, counts[0].From.IsZero(), "the first is all since the start")
-		var sum evidence.Requests
-		for _, c := range counts {
-			sum = sum.Plus(c.Requests)
-		}
+		sum := sumOf(counts)
 		assert.InDelta(t, 6600, sum.Total, 160)
 		assert.InDelta(t, 0.2, sum.Share(), 0.001)
 		assert.InDelta(t, 0.02, sum.Mean(), 0.001)
@@ -156,18 +168,16 @@ func TestOurOwnRequestsAreTakenFromACounterWithNoRoute(t *testing.T) {
 		virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
 			var ours atomic.Int64
 			began := time.Now()
-			r.answerWith(func(req *http.Request) (*http.Response, error) {
+			r.countAt(func(path string) page {
 				p := map[string]page{
 					"/health":  ok,
 					"/metrics": {200, fmt.Sprintf(`http_requests_total{code="200"} %d`, ours.Load()+int64(time.Since(began)/time.Second))},
-				}[req.URL.Path]
-				if slices.Contains(counts, req.URL.Path) {
+				}[path]
+				if slices.Contains(counts, path) {
 					ours.Add(1)
 				}
-				return &http.Response{StatusCode: cmp.Or(p.code, 404), ContentLength: -1, Body: io.NopCloser(strings.NewReader(p.body))}, nil
+				return p
 			})
-			r.wantCounts(true)
-			r.watch(named("/health"))
 			r.pass(5 * time.Minute)
 			var clients int64
 			all := facts[evidence.RequestsCounted](r)
@@ -183,21 +193,16 @@ func TestWorkersThatCountApartAreNotCountedTwice(t *testing.T) {
 	for _, loads := range [][]float64{{3}, {1, 1.02, 0.98}, {0.5, 1, 1.5}} {
 		virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
 			began, random := time.Now(), rand.New(rand.NewPCG(1, 2))
-			r.answerWith(func(req *http.Request) (*http.Response, error) {
+			r.countAt(func(path string) page {
 				p := ok
-				if req.URL.Path == "/metrics" {
+				if path == "/metrics" {
 					served := int(loads[random.IntN(len(loads))] * time.Since(began).Seconds())
 					p.body = fmt.Sprintf("http_requests_total{path=\"/a\",code=\"200\"} %d\nhttp_requests_total{path=\"/a\",code=\"500\"} %d", served-served/10, served/10)
 				}
-				return &http.Response{StatusCode: p.code, ContentLength: -1, Body: io.NopCloser(strings.NewReader(p.body))}, nil
+				return p
 			})
-			r.wantCounts(true)
-			r.watch(named("/health"))
 			r.pass(5 * time.Minute)
-			var sum evidence.Requests
-			for _, counted := range facts[evidence.RequestsCounted](r) {
-				sum = sum.Plus(counted.Requests)
-			}
+			sum := sumOf(facts[evidence.RequestsCounted](r))
 			assert.LessOrEqual(t, sum.Total, int64(900), loads)
 			assert.Greater(t, sum.Total, int64(250), loads)
 			assert.InDelta(t, 0.1, sum.Share(), 0.01, loads)
@@ -208,18 +213,16 @@ func TestWorkersThatCountApartAreNotCountedTwice(t *testing.T) {
 func TestACounterThatWasResetIsFollowedPastItsOldValue(t *testing.T) {
 	virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
 		reset := time.Now().Add(30 * time.Second)
-		r.answerWith(func(req *http.Request) (*http.Response, error) {
+		r.countAt(func(path string) page {
 			p, served, failed := ok, 100, 500
 			if age := int(time.Since(reset).Seconds()); age > 0 {
 				served, failed = 9*age, age
 			}
-			if req.URL.Path == "/metrics" {
+			if path == "/metrics" {
 				p.body = fmt.Sprintf("http_requests_total{path=\"/a\",code=\"200\"} %d\nhttp_requests_total{path=\"/a\",code=\"500\"} %d", served, failed)
 			}
-			return &http.Response{StatusCode: p.code, ContentLength: -1, Body: io.NopCloser(strings.NewReader(p.body))}, nil
+			return p
 		})
-		r.wantCounts(true)
-		r.watch(named("/health"))
 		r.pass(330 * time.Second)
 		var sum evidence.Requests
 		resets := 0
@@ -237,22 +240,17 @@ func TestACounterThatWasResetIsFollowedPastItsOldValue(t *testing.T) {
 func TestA503WithNoRouteIsAFailureUnlessProbesGotThem(t *testing.T) {
 	virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
 		began := time.Now()
-		r.answerWith(func(req *http.Request) (*http.Response, error) {
+		r.countAt(func(path string) page {
 			// Health is down for a minute, and a balancer asks once a second. After another, the clients' requests fail as often.
 			age := int(time.Since(began).Seconds())
 			p := map[string]page{
 				"/health":  {map[bool]int{true: 503, false: 200}[age < 60], "ok"},
 				"/metrics": {200, fmt.Sprintf(`http_requests_total{code="503"} %d`, min(age, 60)+min(max(age-120, 0), 100))},
-			}[req.URL.Path]
-			return &http.Response{StatusCode: cmp.Or(p.code, 404), ContentLength: -1, Body: io.NopCloser(strings.NewReader(p.body))}, nil
+			}[path]
+			return p
 		})
-		r.wantCounts(true)
-		r.watch(named("/health"))
 		r.pass(5 * time.Minute)
-		var sum evidence.Requests
-		for _, counted := range facts[evidence.RequestsCounted](r) {
-			sum = sum.Plus(counted.Requests)
-		}
+		sum := sumOf(facts[evidence.RequestsCounted](r))
 		assert.Equal(t, evidence.Requests{Total: 100, Failed: 100}, sum)
 	})
 }

@@ -1,10 +1,8 @@
 package probe_test
 
 import (
-	"io"
 	"net/http"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -73,7 +71,7 @@ func changingRig(t *testing.T, state evidence.State, endpoints target.Endpoints,
 		case <-req.Context().Done():
 			return nil, req.Context().Err()
 		}
-		return &http.Response{StatusCode: map[bool]int{true: 200, false: 404}[req.URL.Path == "/health"], ContentLength: -1, Body: io.NopCloser(strings.NewReader("ok"))}, nil
+		return page{map[bool]int{true: 200, false: 404}[req.URL.Path == "/health"], "ok"}.response(), nil
 	})
 	r.watch(endpoints)
 	r.pass(time.Minute)

@@ -131,8 +131,12 @@ func (r *rig) serve(pages map[string]page) {
 			<-req.Context().Done()
 			return nil, context.Cause(req.Context())
 		}
-		return &http.Response{StatusCode: p.code, ContentLength: -1, Body: io.NopCloser(strings.NewReader(p.body))}, nil
+		return p.response(), nil
 	})
+}
+
+func (p page) response() *http.Response {
+	return &http.Response{StatusCode: p.code, ContentLength: -1, Body: io.NopCloser(strings.NewReader(p.body))}
 }
 
 func (r *rig) answerWith(answer func(*http.Request) (*http.Response, error)) {
