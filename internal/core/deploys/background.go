@@ -1,7 +1,6 @@
 package deploys
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -18,11 +17,6 @@ const (
 	inheritedRoom = 3
 	// spotless is how many requests must all have succeeded for any two failures to be news.
 	spotless = 300
-	// failuresPerPart are enough for chance not to leave a part with under a quarter of them.
-	failuresPerPart = 15
-	// Where failures are few, they must be a noticeableShare, and last long or fall in scatteredMinutes.
-	noticeableShare  = 0.05
-	scatteredMinutes = 3
 	// incidentShare and lasting tell an incident, which excuses nothing once it is over, from a burst.
 	incidentShare = 0.1
 	lasting       = 2 * time.Minute
@@ -102,8 +96,12 @@ func (b background) worstBurst(length time.Duration) (worst float64) {
 	return worst
 }
 
-func (b background) isBurst(c record.Count) bool {
-	return float64(c.Failed) > b.expected(c.Requests)+2*math.Sqrt(b.expected(c.Requests))+1
+func (b background) isBurst(c record.Count) bool { return farExceeds(c.Requests, b.Share()) }
+
+// farExceeds reports whether more requests failed than is likely at some share.
+func farExceeds(r evidence.Requests, share float64) bool {
+	expected := share * float64(r.Total)
+	return float64(r.Failed) > expected+2*math.Sqrt(expected)+1
 }
 
 func (b background) bursts() record.Counts { return b.counts.Where(b.isBurst) }
@@ -135,94 +133,4 @@ func (b background) withoutInherited(counts record.Counts) record.Counts {
 		c.Failed = max(c.Failed-int64(math.Ceil(inheritedRoom*b.inherited*float64(c.Total))), min(c.Failed, int64(b.expected(c.Requests))))
 	}
 	return counts
-}
-
-// failsThroughout tells steady failures from a few bursts: each part of the requests fails more than usual, and much as the others do.
-// The more have failed, the finer the parts can be.
-func (b background) failsThroughout(counts record.Counts) bool {
-	sum, passed := counts.Sum(), int64(0)
-	parts := make([]evidence.Requests, min(max(sum.Failed/failuresPerPart, 6), 32))
-	for _, c := range counts.Where(func(c record.Count) bool { return c.Total > 0 }) {
-		part := &parts[int64(len(parts))*(passed+c.Total/2)/sum.Total]
-		*part, passed = part.Plus(c.Requests), passed+c.Total
-	}
-	return b.beyondChance(sum.Requests) && !slices.ContainsFunc(parts, func(r evidence.Requests) bool {
-		return r.Total > 0 && r.Share() <= max(b.mostUsual(), sum.Share()/4)
-	})
-}
-
-// isNoBurst takes failures that are spread over a count. The fewer they are, the longer they must last.
-func (b background) isNoBurst(c record.Count) bool {
-	length, several, noticeable := c.Length(c.Until), c.Failed >= failuresPerPart, c.Share() > noticeableShare
-	switch {
-	case mostFail(c), length >= lasting && c.Failed >= 3*failuresPerPart, length >= 7*lasting/4 && several && noticeable:
-		return true
-	case length < lasting && b.burstsRecur():
-		return false
-	}
-	return (several || noticeable || b.Failed == 0) && !b.explains(c)
-}
-
-func mostFail(c record.Count) bool { return c.Share() > 0.5 && c.Total >= record.LeastRequests }
-
-// lastingFailures returns the counts in which failures go on, and cannot be a burst. It is nil if there are none.
-// Those at the start stand though they cease later. In doubt, only more time can tell.
-func (b background) lastingFailures(counts record.Counts) (found record.Counts, inDoubt bool) {
-	if len(counts) == 0 {
-		return nil, false
-	}
-	start := counts[:len(counts)-len(counts.Since(counts[0].From.Add(lasting+lasting/4)))]
-	for _, part := range []record.Counts{counts, start, counts.Since(counts[len(counts)-1].Until.Add(-2 * lasting))} {
-		sum := part.Sum()
-		if !b.failsThroughout(part) {
-			continue
-		}
-		if b.isNoBurst(sum) {
-			return part, false
-		}
-		inDoubt = true
-	}
-	found, goesOn := b.laterFailures(counts)
-	scattered, recent := b.scatteredFailures(counts)
-	if found == nil && scattered {
-		found = counts
-	}
-	return found, found == nil && (inDoubt || goesOn || recent)
-}
-
-// scatteredFailures finds those that are too few to show in each part of the requests, and fall in too many minutes for a burst.
-func (b background) scatteredFailures(counts record.Counts) (found, inDoubt bool) {
-	sum, least := counts.Sum(), max(b.mostUsual(), incidentShare/4)
-	if sum.Until.Sub(sum.From) < time.Minute || sum.Share() <= least || !b.beyondChance(sum.Requests) {
-		return false, false
-	}
-	var minutes record.Counts
-	for _, c := range counts {
-		if n := len(minutes) - 1; n >= 0 && c.From.Sub(minutes[n].From) < time.Minute {
-			minutes[n] = minutes[n].Plus(c)
-		} else if c.Failed > 0 {
-			minutes = append(minutes, c)
-		}
-	}
-	found = sum.Share() > noticeableShare && len(minutes.Where(func(c record.Count) bool { return c.Share() > least })) >= scatteredMinutes
-	sum.Failed -= slices.MaxFunc(minutes, func(a, b record.Count) int { return cmp.Compare(a.Failed, b.Failed) }).Failed
-	return found && !b.explains(sum), counts.Since(sum.Until.Add(-time.Minute)).Sum().Failed > 0
-}
-
-// laterFailures is lastingFailures for those that set in after a good start. Any service has bursts, so they must last, or be most of the requests.
-func (b background) laterFailures(counts record.Counts) (found record.Counts, inDoubt bool) {
-	for _, stretch := range slices.Concat(counts.Failing(0.5), counts.Failing(max(b.mostUsual(), incidentShare/4))) {
-		part := counts.Where(func(c record.Count) bool { return c.Until.After(stretch.From) && !c.Until.After(stretch.Until) })
-		switch length := stretch.Length(stretch.Until); {
-		case b.explains(stretch):
-		case length >= 3*lasting/4 && stretch.Share() > 2*incidentShare && stretch.Failed >= 3*failuresPerPart:
-			return part, false // Bursts that follow one another so closely are no chance.
-		case !b.failsThroughout(part[min(1, len(part)-1):]): // They may have set in at the very end of the first count.
-		case length >= lasting && stretch.Failed >= 3*failuresPerPart, mostFail(stretch) && length >= lasting/4:
-			return part, false
-		case length < lasting && stretch.Until.Equal(counts[len(counts)-1].Until):
-			inDoubt = true
-		}
-	}
-	return nil, inDoubt
 }

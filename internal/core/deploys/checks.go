@@ -33,6 +33,9 @@ func (d *Deploy) Checks() []Check {
 	if d.CounterResetOn != "" {
 		checks = append(checks, Check{"restarts", false, "not ruled out, as the count of requests began again on " + d.CounterResetOn + ", which also happens if its workers count apart"})
 	}
+	if r := d.Requests; r != nil && r.ErrorsOnTrust {
+		checks = append(checks, Check{"errors", false, "taken to be usual, since about as many failed over the old version's life. Too few of its last requests were counted to rule out a past incident"})
+	}
 	if r := d.Requests; r != nil && isSlower(r.MeanSecondsBefore, r.MeanSecondsAfter) && !findings(d.Findings).has(Slower) {
 		checks = append(checks, Check{"speed", false, "not judged: requests are much slower, but over a minute and 100 requests must show that this is no warm-up"})
 	}

@@ -42,6 +42,8 @@ type RequestCounts struct {
 	ClientErrors int64 `json:"client_errors,omitempty"`
 	// CauseInDoubt is set if nothing tells whether the new version failed them, or else the stop before it or a dependency.
 	CauseInDoubt bool `json:"cause_in_doubt,omitempty"`
+	// ErrorsOnTrust is set if steady failures passed only because as many failed over the old version's life.
+	ErrorsOnTrust bool `json:"errors_on_trust,omitempty"`
 	// The means are zero where requests are not timed. That after the deploy is of the last minute watched.
 	MeanSecondsBefore float64 `json:"mean_seconds_before,omitempty"`
 	MeanSecondsAfter  float64 `json:"mean_seconds_after,omitempty"`
@@ -96,7 +98,7 @@ func (h *history) awaitsRequests() bool {
 	own := h.ownCounts()
 	usual, _ := h.usualFailures(own.old)
 	_, allInDoubt := usual.lastingFailures(own.allNew)
-	_, trustInDoubt := h.failuresOnTrust(own.allNew)
+	_, trustInDoubt := h.failuresOnTrust()
 	for _, p := range h.parts {
 		_, inDoubt := usual.lastingFailures(own.new[p.Instance])
 		if p.isNew() && p.Traffic.Current(h.now) && (inDoubt || allInDoubt || trustInDoubt || waited < ownWait && p.Traffic.Through.Before(due.Add(-time.Second))) {
@@ -129,6 +131,10 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 	d.atBalancer.missed = fault
 	if !all.has(Errors) && len(own.new) > 1 { // Each may have too few requests to tell by itself.
 		all = h.judgeOwnCount("its instances", own.allNew, all)
+	}
+	onTrust, _ := h.failuresOnTrust()
+	if onTrust.Failed > 0 && !all.has(Errors) && !h.mayBeUsual(onTrust) {
+		all = all.add(NotSeen, "", failsOnTrust(onTrust, own.lifetime))
 	}
 	known := len(all)
 	v := cmp.Or(balancer, own.view)
@@ -184,6 +190,7 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 		d.Requests.ExpectedFailed = int64(math.Round(usual.expected(sum.Requests)))
 	}
 	h.countHangs(d.Requests)
+	d.Requests.ErrorsOnTrust = onTrust.Failed > 0 && !all.has(Errors) && !all.has(NotSeen)
 	d.Requests.ClientErrors = h.clientErrors().excess(sum.Requests)
 	d.Requests.CauseInDoubt = inDoubt || all.has(Errors) && (h.failedOnlyLater(v) || v != balancer && h.mayHaveFailedBefore(sum.Requests))
 	return h.judgeSpeed(d.Requests, all)

@@ -1,7 +1,6 @@
 package deploys
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/availexporter/availexporter/internal/core/evidence"
@@ -71,11 +70,6 @@ func (h *history) judgeOwnCount(who string, counts record.Counts, all findings) 
 	usual, _ := h.usualFailures(h.ownCounts().old)
 	if failing, _ := usual.lastingFailures(counts); failing != nil {
 		return h.addErrors(all, h.newVersionFails(who, failing.Sum().Requests, usual.Requests))
-	}
-	if failing, _ := h.failuresOnTrust(counts); failing != nil {
-		return all.add(NotSeen, "", fmt.Sprintf(
-			"the new version answers 5xx to %s of requests on %s. The old did to %d of %d over its life, and too few of its last ones were counted to tell whether that is usual",
-			percent(failing.Sum().Failed, failing.Sum().Total), who, h.ownCounts().lifetime.Failed, h.ownCounts().lifetime.Total))
 	}
 	return all
 }

@@ -2,6 +2,7 @@ package deploys
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/availexporter/availexporter/internal/core/evidence"
@@ -16,14 +17,14 @@ const LongestSample = time.Minute
 
 const (
 	// A sample tells something if the lifetime's share would give it tellingFailures, and enough if that would give it ampleFailures.
-	tellingFailures, ampleFailures = 4, 16
+	tellingFailures, ampleFailures = 5, 16
 	// leastSampledShare is the least share of failures over a lifetime that is worth holding a deploy back for.
 	leastSampledShare = 0.005
 )
 
-// belies reports whether far fewer of some requests failed than of the lifetime's, and they are enough to show a share that it would excuse.
-func belies(some, lifetime evidence.Requests) bool {
-	return !bearsOut(some, lifetime.Share()) && lifetime.Share()*float64(some.Total) >= tellingFailures*float64(1+min(some.Failed, 2))
+// belies reports whether far fewer of some requests failed than of others, and they are too many for that to be chance.
+func belies(some, others evidence.Requests) bool {
+	return !bearsOut(some, others.Share()) && others.Share()*float64(some.Total) >= tellingFailures*float64(1+min(some.Failed, 2))
 }
 
 // bearsOut reports whether enough of some requests failed for a share to be plausible.
@@ -61,21 +62,32 @@ func (h *history) early(counts record.Counts) record.Counts {
 }
 
 // failuresOnTrust is lastingFailures for those, early in the watch, that only the old version's lifetime count excuses, by its share or its fewness.
-// Its sample or its own watch must bear them out, unless they are few and we did not see that watch.
-func (h *history) failuresOnTrust(counts record.Counts) (found record.Counts, inDoubt bool) {
-	own := h.ownCounts()
+// It leaves out those that the old version's sample or its own watch bears out.
+func (h *history) failuresOnTrust() (found evidence.Requests, inDoubt bool) {
+	own, early := h.ownCounts(), h.early(h.ownCounts().allNew)
 	if h.balancerView() != nil || h.rejectedFor(Errors) != nil {
-		return nil, false
+		return found, false
 	}
-	tolerable, watch := background{Requests: evidence.Requests{Total: 1e6, Failed: 1e6 * noticeableShare / 2}, counts: own.old.counts}, h.oldWatch()
-	if belies(watch, own.lifetime) {
-		tolerable.Requests = watch
+	steady, inDoubt := background{Requests: evidence.Requests{Total: 1e6}, counts: own.old.counts}.lastingFailures(early)
+	if inDoubt {
+		steady = early
 	}
-	found, inDoubt = tolerable.lastingFailures(h.early(counts))
-	if share := max(found.Sum().Share(), 2*tolerable.Share()); bearsOut(own.sample, share) || bearsOut(watch, max(share, own.lifetime.Share())) {
-		return nil, false
+	failing := withoutBursts(steady)
+	if share := failing.Share(); share < leastSampledShare || bearsOut(own.sample, share) || bearsOut(h.oldWatch(), max(share, own.lifetime.Share())) {
+		return found, false
 	}
-	return found, inDoubt
+	if inDoubt {
+		return found, !h.mayBeUsual(failing)
+	}
+	return failing, false
+}
+
+// mayBeUsual reports whether failures are few, and all that we know of the old version agrees with so many all day.
+func (h *history) mayBeUsual(failing evidence.Requests) bool {
+	own := h.ownCounts()
+	hadIncident := farExceeds(own.lifetime, noticeableShare) && belies(failing, own.lifetime)
+	didBetter := slices.ContainsFunc([]evidence.Requests{own.sample, h.oldWatch(), own.lifetime}, func(old evidence.Requests) bool { return belies(old, failing) })
+	return !farExceeds(failing, noticeableShare) && !hadIncident && !didBetter
 }
 
 // mayHaveFailedBefore reports whether the failures could be those of an incident that began in the old version's time:

@@ -1,6 +1,7 @@
 package deploys_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -173,4 +174,51 @@ func TestErrorsWithLittleToCompareThemWithAreNoPass(t *testing.T) {
 		s.wait(2 * time.Minute)
 		assert.Equal(t, c.want, s.verdict().Result, c)
 	}
+}
+
+// passes counts the clean results of 20 deploys, whose new version fails a share of the requests.
+func passes(t *testing.T, past, broken float64, set ...func(*shop)) (clean int) {
+	for seed := range uint64(20) {
+		s := newShop(t, seed, append(set, noBalancer)...)
+		s.withPast(past, 0.01)
+		if s.next.broken = broken; s.gate("2").Result == deploys.Clean {
+			clean++
+		}
+	}
+	return clean
+}
+
+func TestFewErrorsAreNoPassIfTheOldVersionSpeaksAgainstThem(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		rate, past, broken float64
+		verified           bool
+	}{
+		"by its sample":                     {8, 0.02, 0.02, true},
+		"by its sample, with fewer":         {20, 0.01, 0.01, true},
+		"by a life with a few failures":     {6, 0.001, 0.02, false},
+		"by a life that holds an incident":  {6, 0.2, 0.02, false},
+		"by a life with a third as many":    {50, 0.004, 0.014, false},
+		"by a life with none, though short": {6, 0, 0.015, false},
+	} {
+		assert.LessOrEqual(t, passes(t, c.past, c.broken, atRate(c.rate), func(s *shop) { s.verified = c.verified }), 1, name)
+	}
+}
+
+func TestErrorsAllDayPassAndTheReportSaysWhatThatRestsOn(t *testing.T) {
+	t.Parallel()
+	allDay := func(s *shop) { s.usual = steady(0.02) }
+	for _, rate := range []float64{1, 6, 20} {
+		assert.Equal(t, 20, passes(t, 0.02, 0, atRate(rate), allDay), rate)
+		assert.Equal(t, 20, passes(t, 0.02, 0, atRate(rate), allDay, underVerify), rate)
+	}
+
+	s := newShop(t, 1, noBalancer, allDay, atRate(50))
+	allAtOnce(s)
+	s.wait(2 * time.Minute)
+	require.Equal(t, "clean", says(s.verdict()))
+	assert.Contains(t, fmt.Sprint(s.verdict().Checks()), "errors: taken to be usual")
+
+	s = newShop(t, 1, noBalancer, allDay, atRate(50), underVerify)
+	assert.NotContains(t, fmt.Sprint(s.gate("2").Checks()), "errors:")
 }

@@ -119,6 +119,11 @@ func (h *history) newVersionFails(target string, now, before evidence.Requests) 
 	return text
 }
 
+func failsOnTrust(now, lifetime evidence.Requests) string {
+	return fmt.Sprintf("the new version answers 5xx to %s of requests. The old did to %d of %d over its life, and too few of its last ones were counted to tell whether that is usual",
+		percent(now.Failed, now.Total), lifetime.Failed, lifetime.Total)
+}
+
 // failuresGoOn adds the finding for failures that only the balancer shows.
 func (h *history) failuresGoOn(all findings, failing record.Count, before evidence.Requests) findings {
 	text := percent(failing.Failed, failing.Total) + " of requests go on failing after the deploy"

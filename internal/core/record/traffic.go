@@ -88,6 +88,17 @@ func (all Counts) Where(match func(Count) bool) Counts {
 // Since returns those that end after a time.
 func (all Counts) Since(t time.Time) Counts { return since(all, t) }
 
+// Every joins neighbours until each has a length. What is left over at the end is left out.
+func (all Counts) Every(length time.Duration) (joined Counts) {
+	var open Count
+	for _, c := range all {
+		if open = open.Plus(c); open.Until.Sub(open.From) >= length {
+			joined, open = append(joined, open), Count{}
+		}
+	}
+	return joined
+}
+
 // Failing returns the sum of each stretch in which more than a share of the requests failed.
 // A stretch outlasts a few good requests, so that chance does not break it where requests are few.
 func (all Counts) Failing(share float64) (stretches Counts) {
