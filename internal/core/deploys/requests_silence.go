@@ -10,6 +10,9 @@ import (
 // steadyRequests are the fewest that tell a rate, and missedRequests the fewest whose absence is no lull.
 const steadyRequests, missedRequests = 5, 50
 
+// mostChecks is how many health checks a second an instance is taken to get at most.
+const mostChecks = 2
+
 func (h *history) judgeSilence(all findings) findings {
 	if why := h.silence().why; why != "" && !all.has(NotSeen) && !all.has(Errors) {
 		return all.add(NotSeen, "", why)
@@ -28,20 +31,30 @@ func (h *history) readSilence() silence {
 	own, balancer := h.ownCounts().allNew, h.balancerView()
 	if balancer != nil {
 		// A balancer takes a 404 for an answer, so the instances' counts can still tell more.
-		if found := h.silenceIn(balancer.counts, h.balancerRate); found != (silence{}) || len(own) == 0 {
+		if found := h.silenceIn(balancer.counts, h.balancerRate, 0); found != (silence{}) || len(own) == 0 {
 			return found
 		}
 	}
-	return h.silenceIn(own, h.oldRate)
+	checkRate := 0.0
+	for _, p := range h.parts {
+		if p.isNew() && p.Traffic != nil && p.Traffic.WithProbes {
+			checkRate += mostChecks
+		}
+	}
+	if checkRate > 0 {
+		checkRate = min(checkRate, h.oldRate()/4)
+	}
+	return h.silenceIn(own, h.oldRate, checkRate)
 }
 
-func (h *history) silenceIn(counts record.Counts, rate func() float64) silence {
+// silenceIn takes requests that come at no more than checkRate for a balancer's health checks.
+func (h *history) silenceIn(counts record.Counts, rate func() float64, checkRate float64) silence {
 	lastReady, until := h.lastReady(), h.until
 	why := "the old version counted its requests, and the new one gives no count: its metrics are gone, or no request has ended"
 	if len(counts) > 0 {
 		until, why = counts.Sum().Until, "requests ceased to be served after the deploy: none reaches the instances, or they hang or get 404"
 	}
-	from := record.Latest(lastReady, counts.Where(func(c record.Count) bool { return c.Total > 0 }).Sum().Until)
+	from := record.Latest(lastReady, counts.Where(func(c record.Count) bool { return c.Rate() > checkRate }).Sum().Until)
 	length := min(until.Sub(from), lasting)
 	if h.Lasts() || lastReady.IsZero() || from.Sub(h.settlesAt()) > lasting || length < time.Minute/3 {
 		return silence{}

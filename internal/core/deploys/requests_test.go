@@ -448,6 +448,19 @@ func TestRequestsThatCeaseAreNoPass(t *testing.T) {
 	assert.Equal(t, "unknown :not_seen", says(s.verdict()), "by the old version's whole life")
 }
 
+func TestABalancersChecksDoNotHideThatRequestsCease(t *testing.T) {
+	for _, c := range []struct {
+		before, after float64
+		want          string
+	}{{8, 0, "unknown :not_seen"}, {100, 0, "unknown :not_seen"}, {8, 8, "clean"}, {0, 0, "clean"}, {0.5, 0.1, "clean"}, {100, 10, "clean"}} {
+		s := newShop(t, 35, noBalancer, underVerify, atRate(c.before), func(s *shop) { s.checked = true })
+		s.release("2")
+		s.rate = c.after
+		s.wait(2 * time.Minute)
+		assert.Equal(t, c.want, says(s.verdict()), c)
+	}
+}
+
 func TestAVersionThatLosesItsCountIsNoPass(t *testing.T) {
 	s := newShop(t, 36, noBalancer)
 	s.next.uncounted = true

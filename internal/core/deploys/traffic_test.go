@@ -39,6 +39,8 @@ type shop struct {
 	refusing float64
 	// scanned is how many requests a second a scanner sends on top, which all get a 4xx.
 	scanned float64
+	// checked is set if the instances cannot tell a balancer's check, which comes every two seconds, from a request.
+	checked bool
 	// next is what a process that starts now is like.
 	next      process
 	processes map[string]*process
@@ -157,6 +159,9 @@ func (s *shop) readOwnCounts() {
 			continue
 		}
 		counted := evidence.RequestsCounted{Counter: "micrometer", From: p.readAt, Requests: p.unread}
+		if counted.WithProbes = s.checked; s.checked {
+			counted.Total += s.now.Unix()/2 - record.Latest(p.readAt, p.startedAt).Unix()/2
+		}
 		if instances := len(s.processes); s.gauged {
 			counted.InFlight = new(int(p.hung + s.streams/int64(instances) + s.poisson(s.rate/float64(instances)*(p.latency+s.long*s.longSeconds))))
 		}

@@ -93,7 +93,8 @@ func (i *instance) countRequests(m moment, fact evidence.RequestsCounted) {
 		r.CounterReset = true
 		i.write(r)
 	}
-	t.Counter, t.Through, t.Counts, i.workload.countedAt = fact.Counter, m.at, append(t.Counts, c), m.now
+	t.Counter, t.WithProbes = fact.Counter, fact.WithProbes
+	t.Through, t.Counts, i.workload.countedAt = m.at, append(t.Counts, c), m.now
 	// A deploy tells the counts before it from its own, those from the ones in its watch, and steady failures from bursts.
 	i.workload.compact(m.now, t, func(c, next record.Count) bool {
 		parts := func(d *record.Deploy) bool {

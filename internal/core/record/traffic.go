@@ -33,6 +33,8 @@ type Traffic struct {
 	// Counter is empty until there has been a count.
 	Counter string `json:"counter,omitempty"`
 	Counts  Counts `json:"counts,omitempty"`
+	// WithProbes is set if health checks may be among an instance's counts.
+	WithProbes bool `json:"with_probes,omitempty"`
 	// Through is the time up to which the counts are complete.
 	Through time.Time     `json:"through,omitzero"`
 	Gap     evidence.Note `json:"gap,omitzero"`
