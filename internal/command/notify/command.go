@@ -14,6 +14,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/availexporter/availexporter/internal/command/remote"
+	"github.com/availexporter/availexporter/internal/command/verify"
+	"github.com/availexporter/availexporter/internal/core/evidence"
 	"github.com/availexporter/availexporter/internal/source/events"
 	"github.com/availexporter/availexporter/internal/textfile"
 )
@@ -32,7 +34,9 @@ type Command struct {
 	Exporters                 []string
 	TokenFile, HTTPConfigFile string
 	Timeout                   time.Duration
-	Getenv                    func(string) string
+	// Sample is how long deploy_started may hold its script back, for a sample of the old version's requests.
+	Sample time.Duration
+	Getenv func(string) string
 	// happened is when a hook found that its event did, if that was not just now.
 	happened time.Time
 }
@@ -60,7 +64,26 @@ func (c *Command) send(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	return send(ctx, event)
+	if err := send(ctx, event); err != nil || event.Type != events.DeployStarted {
+		return err
+	}
+	return c.awaitSample(ctx, event, log)
+}
+
+// firstRead is time enough for the exporter to read each instance's count once.
+const firstRead = time.Second
+
+func (c *Command) awaitSample(ctx context.Context, event events.Event, log *slog.Logger) error {
+	settings, err := remote.HTTPConfig(c.HTTPConfigFile)
+	if err != nil {
+		return err
+	}
+	ask, err := verify.AskAll(c.Exporters, remote.Network{HTTP: settings}, evidence.WorkloadID{Namespace: event.Namespace, Workload: event.Workload}, "")
+	if err != nil {
+		return err
+	}
+	verify.AwaitSample(ctx, ask, firstRead, c.Sample, func(why string) { log.Info("Waiting", "why", why, "at_most", c.Sample) })
+	return ctx.Err()
 }
 
 // ErrNoToken is Sender's error if nothing names a token.

@@ -2,16 +2,21 @@ package notify
 
 import (
 	"bytes"
+	"encoding/json"
 	"log/slog"
 	"net"
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/availexporter/availexporter/internal/core/deploys"
+	"github.com/availexporter/availexporter/internal/source/events"
 )
 
 func write(t *testing.T, dir, name, text string) string {
@@ -43,6 +48,32 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	require.NoError(t, c.Run(t.Context(), slog.New(slog.DiscardHandler)))
 	assert.Len(t, first.ids, 1)
 	assert.Len(t, second.ids, 1)
+}
+
+func TestADeployWaitsWhileTheExporterWantsItsSample(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		kind         string
+		sample       time.Duration
+		wanted, asks int32
+	}{
+		"as a rule":         {"deploy_started", time.Minute, 0, 1},
+		"after an incident": {"deploy_started", time.Minute, 2, 3},
+		"with --sample=0":   {"deploy_started", 0, 2, 0},
+		"at its end":        {"deploy_finished", time.Minute, 2, 0},
+	} {
+		var asked atomic.Int32
+		routes := http.NewServeMux()
+		routes.Handle(events.Path, newExporter())
+		routes.HandleFunc(deploys.Path, func(w http.ResponseWriter, r *http.Request) {
+			assert.Equal(t, "namespace=default&workload=orders", r.URL.RawQuery)
+			_ = json.NewEncoder(w).Encode(deploys.Answer{Time: time.Now(), Deploys: []*deploys.Deploy{{Sampling: asked.Add(1) <= c.wanted}}})
+		})
+		command := newCommand(serve(t, routes))
+		command.Type, command.Fields, command.Sample = c.kind, Fields{"workload": "orders"}, c.sample
+		require.NoError(t, command.Run(t.Context(), slog.New(slog.DiscardHandler)))
+		assert.Equal(t, c.asks, asked.Load(), name)
+	}
 }
 
 func TestAHookThatRepeatsItselfKeepsItsID(t *testing.T) {

@@ -48,9 +48,12 @@ func RunCommand(ctx context.Context, ask Ask, options Options, c Command) Report
 		g.Progress(0, "running the command without opening a deploy: "+g.notOpened)
 	}
 
-	if g.startedBy != "" && !g.sampleOldVersion(ctx, ask) {
-		g.close(ctx, c)
-		return g.report("verify was interrupted before it ran the command")
+	if g.startedBy != "" {
+		AwaitSample(ctx, ask, min(deploys.FirstSample, g.Watch/10), g.Watch/2, func(why string) { g.Progress(time.Since(g.began), why) })
+		if ctx.Err() != nil {
+			g.close(ctx, c)
+			return g.report("verify was interrupted before it ran the command")
+		}
 	}
 
 	// From here on a signal is the command's to act on, and the deploy must still be closed.
@@ -66,24 +69,6 @@ func RunCommand(ctx context.Context, ask Ask, options Options, c Command) Report
 		}
 	}
 	return g.wait(ctx, ask)
-}
-
-// sampleOldVersion lets the exporter count some of the old version's requests, which it does only in a deploy. A script may stop that at once.
-// It is false if we were interrupted.
-func (g *gate) sampleOldVersion(ctx context.Context, ask Ask) bool {
-	sampling, done := context.WithTimeout(ctx, min(deploys.LongestSample, g.Watch/2))
-	defer done()
-	wantsMore := func() bool {
-		answers, _ := ask(sampling)
-		return slices.ContainsFunc(answers, func(a deploys.Answer) bool { return len(a.Deploys) > 0 && a.Deploys[0].Sampling })
-	}
-	if sleep(sampling, min(firstSample, g.Watch/10)) && wantsMore() {
-		g.Progress(time.Since(g.began), "counting more of the old version's requests before the command, as they go better than over its life")
-		for more := true; more; {
-			more = sleep(sampling, pollEvery) && wantsMore()
-		}
-	}
-	return ctx.Err() == nil
 }
 
 // lookOnceMore waits a moment for the end of a deploy that we have closed, as an exporter's answer may be a second old.

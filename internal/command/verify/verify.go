@@ -17,8 +17,6 @@ import (
 
 const (
 	pollEvery = time.Second
-	// firstSample has room for three reads of an instance's counter.
-	firstSample = 5 * time.Second
 	// Without Wait, a deploy may make no progress for its start budget and deployPatience, and one instance for its budget and shortPatience.
 	// The latter is also how long after our own command its deploy may begin.
 	deployPatience = 10 * time.Minute

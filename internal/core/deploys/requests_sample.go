@@ -12,10 +12,12 @@ import (
 // A process's lifetime count does not say when it failed or was slow, so it may hold an incident that is long over.
 // The sample tells: those requests that the old version serves in the deploy, before it is asked to stop.
 
-// LongestSample is how long a deploy may be held back for its sample.
-const LongestSample = time.Minute
-
 const (
+	// FirstSample has room for three reads of an instance's counter, which show its rate.
+	FirstSample = 5 * time.Second
+	// LongestSample is how long a deploy may be held back for its sample.
+	LongestSample = time.Minute
+
 	// A sample tells something if the lifetime's share would give it tellingFailures, and enough if that would give it ampleFailures.
 	tellingFailures, ampleFailures = 5, 16
 	// leastSampledShare is the least share of failures over a lifetime that is worth holding a deploy back for.
@@ -39,7 +41,10 @@ func (h *history) needsSample() bool {
 	}
 	own := h.ownCounts()
 	has := float64(own.sample.Total)
-	canHave := (has + 2*math.Sqrt(has) + 2) * float64(LongestSample) / float64(max(elapsed, time.Second))
+	canHave := math.Inf(1)
+	if elapsed >= FirstSample {
+		canHave = (has + 2*math.Sqrt(has) + 2) * float64(LongestSample) / float64(elapsed)
+	}
 	share := own.lifetime.Share()
 	failedOnce := share >= leastSampledShare && !bearsOut(own.sample, share) && !h.workload.Traffic.Current(h.now)
 	return failedOnce && share*has < ampleFailures && share*canHave >= tellingFailures ||

@@ -126,6 +126,13 @@ func TestADeployIsHeldBackOnlyWhereASampleCanTell(t *testing.T) {
 		assert.Equal(t, c.want, s.sampled, name)
 	}
 
+	for share, want := range map[float64]time.Duration{0: time.Second, 0.02: deploys.LongestSample} {
+		s := newShop(t, 2, atRate(8), noBalancer, func(s *shop) { s.notified = true })
+		s.withPast(share, 0.01)
+		s.release("2")
+		assert.Equal(t, want, s.sampled, "under notify")
+	}
+
 	for version, want := range map[string]time.Duration{"3": deploys.LongestSample, "1": 5 * time.Second} {
 		s := newShop(t, 2, underVerify, atRate(6), noBalancer)
 		s.release("2")

@@ -22,13 +22,14 @@ func (s *shop) between(low, high float64) float64 {
 	return low * math.Pow(high/low, s.random.Float64())
 }
 
-// anyService draws a rate, a latency, who counts, and how many streams stay open. Half have rare long requests, and half deploy under verify.
+// anyService draws a rate, a latency, who counts, and how many streams stay open. Half have rare long requests, and a quarter do not wait for a sample.
 func anyService(s *shop) {
 	s.rate, s.latency = s.between(0.1, 1000), s.between(0.002, 0.3)
 	s.balanced, s.counting = true, s.random.IntN(2) == 0
 	s.gauged, s.streams = s.random.IntN(2) == 0, s.random.Int64N(2)*int64(s.between(1, 1000))
 	s.long, s.longSeconds = float64(s.random.IntN(2))*s.between(0.0005, 0.1), s.between(0.5, 30)
-	s.verified = s.random.IntN(2) == 0
+	waits := s.random.IntN(4)
+	s.verified, s.notified = waits < 2, waits == 2
 }
 
 // anyErrors draws a steady share of failures for most services. Over half also have bursts, every 3 to 15 minutes on average,

@@ -26,9 +26,9 @@ type shop struct {
 	latency float64
 	// long is the share of requests, such as exports, that take longSeconds more.
 	long, longSeconds float64
-	// verified is set if deploys wait for a sample of the old version, as under verify. sampled is how long the last did.
-	verified bool
-	sampled  time.Duration
+	// Deploys wait for a sample of the old version if they are verified or notified. sampled is how long the last did.
+	verified, notified bool
+	sampled            time.Duration
 	// balanced and counting say who counts. While blind, the balancer's counts are lost.
 	balanced, counting, blind bool
 	// gauged is set if instances say how many requests are in flight, and streams is how many stay open on them all.
@@ -180,7 +180,7 @@ func (s *shop) report(target string, at time.Time, fact evidence.Fact) {
 func (s *shop) release(version string, lost ...int64) {
 	s.failed = 0
 	s.deploy(version, func() {
-		for s.sampled = 0; s.sampled == 0 || s.verified && (s.sampled < 5*time.Second || s.latest().Sampling); s.sampled += time.Second {
+		for s.sampled = 0; s.sampled == 0 || s.verified && s.sampled < deploys.FirstSample || (s.verified || s.notified) && s.latest().Sampling; s.sampled += time.Second {
 			s.wait(time.Second)
 		}
 		for n, name := range machines {
