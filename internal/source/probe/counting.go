@@ -46,10 +46,8 @@ type countState struct {
 // requestCount is a counter's value since its process started.
 type requestCount struct {
 	counter string
-	evidence.Requests
+	tally
 	inFlight *int
-	// unavailable are the 503s with no route, which may have been answers to probes. They are not among the others.
-	unavailable int64
 	// withProbes is set if a probe may be among them, and unrouted if nothing tells any from the rest.
 	withProbes, unrouted bool
 }
@@ -125,10 +123,11 @@ func (w *watch) reportCount(at time.Time, count requestCount) {
 	if c.told != nil {
 		fact.InFlight = c.told.inFlight // Micrometer's gauge may be off, and counts our own requests.
 	}
-	fact.Requests, fact.Reset = c.readings.gain(count.Requests)
+	gained, fell := c.readings.gain(count.tally)
+	fact.Requests, fact.Reset = gained.Requests, fell
 	c.own.takeFrom(&fact.Requests)
-	if unavailable := count.unavailable - c.last.unavailable; unavailable > 0 && !c.own.refused && !w.draining && !fact.Reset {
-		fact.Total, fact.Failed = fact.Total+unavailable, fact.Failed+unavailable
+	if !c.own.refused && !w.draining {
+		fact.Total, fact.Failed = fact.Total+gained.unavailable, fact.Failed+gained.unavailable
 	}
 	c.own.refused = w.lastReadiness.Answer != yes || w.lastHealth.Answer == no
 	c.last, c.lastAt = count, at

@@ -210,6 +210,21 @@ func TestWorkersThatCountApartAreNotCountedTwice(t *testing.T) {
 	}
 }
 
+func TestOld503sOfOneWorkerAreNotCountedAgainAtEachOfItsAnswers(t *testing.T) {
+	virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
+		began, random := time.Now(), rand.New(rand.NewPCG(1, 2))
+		r.countAt(func(path string) page {
+			p, worker := ok, random.IntN(2)
+			if path == "/metrics" {
+				p.body = fmt.Sprintf("http_requests_total{code=\"200\"} %d\nhttp_requests_total{code=\"503\"} %d", 1000*worker+int(time.Since(began).Seconds()), 40*worker)
+			}
+			return p
+		})
+		r.pass(5 * time.Minute)
+		assert.LessOrEqual(t, sumOf(facts[evidence.RequestsCounted](r)).Failed, int64(40))
+	})
+}
+
 func TestACounterThatWasResetIsFollowedPastItsOldValue(t *testing.T) {
 	virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
 		reset := time.Now().Add(30 * time.Second)

@@ -131,7 +131,7 @@ func (w *watch) learn(r *reading) {
 	if r.doc != nil {
 		w.starter, w.count.told = r.timing.Starter, nil
 		if r.timing.Requests != nil {
-			w.count.told = &requestCount{counter: "starter", Requests: *r.timing.Requests, inFlight: r.timing.InFlight}
+			w.count.told = &requestCount{counter: "starter", tally: tally{Requests: *r.timing.Requests}, inFlight: r.timing.InFlight}
 		}
 	}
 }
