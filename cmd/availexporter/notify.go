@@ -23,7 +23,7 @@ Example:
 	cmd.Flag("token-file", "File that holds the token. Without it, $AVAILEXPORTER_TOKEN is used.").Envar("AVAILEXPORTER_TOKEN_FILE").PlaceHolder("FILE").StringVar(&run.TokenFile)
 	cmd.Flag("http.config.file", "File with Prometheus' basic_auth, tls_config or proxy settings.").PlaceHolder("FILE").StringVar(&run.HTTPConfigFile)
 	cmd.Flag("timeout", "Give up after this long, retries included.").Default("2s").DurationVar(&run.Timeout)
-	cmd.Flag("sample", "deploy_started: wait at most this long while the exporter needs more of the old version's requests. It is up to 1m, and a second as a rule.").Default("1m").DurationVar(&run.Sample)
+	cmd.Flag("sample", "deploy_started: wait at most this long while the exporter needs more of the old version's requests. That takes 1s to 5s as a rule.").Default("1m").DurationVar(&run.Sample)
 	cmd.Flag("systemd", "Run as a unit's hook: take the exit from the environment, and always exit 0.").BoolVar(&run.Systemd)
 	cmd.Flag("unit", "With --systemd: take the workload, the budget and the outcome from this unit and its log, and let the exporter find the target.").PlaceHolder("NAME").StringVar(&run.Unit)
 

@@ -82,7 +82,7 @@ func (c *Command) awaitSample(ctx context.Context, event events.Event, log *slog
 	if err != nil {
 		return err
 	}
-	verify.AwaitSample(ctx, ask, firstRead, c.Sample, func(why string) { log.Info("Waiting", "why", why, "at_most", c.Sample) })
+	verify.AwaitSample(ctx, ask, firstRead, c.Sample, func(why string) { log.Info("Waiting", "why", why, "at_most", c.Sample.String()) })
 	return ctx.Err()
 }
 

@@ -18,7 +18,7 @@ func AwaitSample(ctx context.Context, ask Ask, shortest, longest time.Duration, 
 		return slices.ContainsFunc(answers, func(a deploys.Answer) bool { return len(a.Deploys) > 0 && a.Deploys[0].Sampling })
 	}
 	if sleep(ctx, shortest) && wantsMore() {
-		tell("counting more of the old version's requests before it is stopped, to tell what is usual from a past incident")
+		tell("counting more of the old version's requests before it is stopped, to tell what is usual")
 		for more := true; more; {
 			more = sleep(ctx, pollEvery) && wantsMore()
 		}

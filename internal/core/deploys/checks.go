@@ -36,7 +36,9 @@ func (d *Deploy) Checks() []Check {
 	if r := d.Requests; r != nil && r.ErrorsOnTrust {
 		checks = append(checks, Check{"errors", false, "taken to be usual, since about as many failed over the old version's life. Too few of its last requests were counted to rule out a past incident"})
 	}
-	if r := d.Requests; r != nil && isSlower(r.MeanSecondsBefore, r.MeanSecondsAfter) && !findings(d.Findings).has(Slower) {
+	if r := d.Requests; r != nil && r.ShiftedToSlowRoutes {
+		checks = append(checks, Check{"speed", true, "the mean time has risen because more requests go to routes that were slow before"})
+	} else if r != nil && isSlower(r.MeanSecondsBefore, r.MeanSecondsAfter) && !findings(d.Findings).has(Slower) {
 		checks = append(checks, Check{"speed", false, "not judged: requests are much slower, but over a minute and 100 requests must show that this is no warm-up"})
 	}
 	return checks

@@ -31,6 +31,17 @@ func TestADeployMustReachEveryInstance(t *testing.T) {
 			w.tell("b", reconnected)
 			w.tell("c", reconnected)
 		}, "clean"},
+		"restarts that only the metrics show": {func(w *world) { w.restartUnseen("a", "b", "c") }, "clean"},
+		"the metrics show one that probes saw": {func(w *world) {
+			lastRead := w.now
+			w.replace("a", "b", "c")
+			w.tell("a", evidence.Probed{Probe: yes.Probe, Answer: yes.Answer, Restart: evidence.Restart{After: lastRead, At: lastRead.Add(5 * time.Second)}})
+		}, "clean"},
+		"the metrics show a crash after it": {func(w *world) {
+			w.restartUnseen("a", "b", "c")
+			w.wait(20 * time.Second)
+			w.restartUnseen("a")
+		}, "troubled new:restart"},
 		"restarts that may have fallen between probes": {func(w *world) {
 			w.answer("a", refused, time.Second)
 			w.answer("a", reconnected, time.Second)
@@ -49,6 +60,16 @@ func TestADeployMustReachEveryInstance(t *testing.T) {
 		w.deploy("2", func() { w.wait(time.Second); c.during(w) })
 		w.wait(3 * time.Minute)
 		assert.Equal(t, c.want, says(w.latest()), "%s: %v", name, w.latest().Findings)
+	}
+}
+
+// restartUnseen restarts instances between two probes.
+func (w *world) restartUnseen(names ...string) {
+	answer := yes
+	answer.Restart = evidence.Restart{After: w.now, At: w.now.Add(time.Second)}
+	w.wait(2 * time.Second)
+	for _, name := range names {
+		w.tell(name, answer)
 	}
 }
 

@@ -40,6 +40,8 @@ type RequestCounts struct {
 	InFlightBefore *int  `json:"in_flight_before,omitempty"`
 	// ClientErrors got a 4xx that the old version would not have given. They are counted only if most requests did.
 	ClientErrors int64 `json:"client_errors,omitempty"`
+	// Missing is an estimate of those that reached no instance, as none was ready. A balancer counts them as failed instead.
+	Missing int64 `json:"missing,omitempty"`
 	// CauseInDoubt is set if nothing tells whether the new version failed them, or else the stop before it or a dependency.
 	CauseInDoubt bool `json:"cause_in_doubt,omitempty"`
 	// ErrorsOnTrust is set if steady failures passed only because as many failed over the old version's life.
@@ -47,13 +49,15 @@ type RequestCounts struct {
 	// The means are zero where requests are not timed. That after the deploy is of the last minute watched.
 	MeanSecondsBefore float64 `json:"mean_seconds_before,omitempty"`
 	MeanSecondsAfter  float64 `json:"mean_seconds_after,omitempty"`
+	// ShiftedToSlowRoutes is set if that explains a mean that has become much longer.
+	ShiftedToSlowRoutes bool `json:"shifted_to_slow_routes,omitempty"`
 }
 
-// LostRequests counts those that hang or wrongly got a 4xx, and the failures beyond those expected, if a finding holds them against the deploy.
+// LostRequests counts those that hang, are missing or wrongly got a 4xx, and the failures beyond those expected, if a finding holds them against the deploy.
 func (d *Deploy) LostRequests() (lost int64, why *Finding) {
 	for _, kind := range []FindingKind{Errors, RequestsLost} {
 		if n := slices.IndexFunc(d.Findings, func(f Finding) bool { return f.Kind == kind }); n >= 0 && d.Requests != nil {
-			return max(max(d.Requests.Failed-d.Requests.ExpectedFailed, 0)+d.Requests.Hanging+d.Requests.ClientErrors, 1), &d.Findings[n]
+			return max(max(d.Requests.Failed-d.Requests.ExpectedFailed, 0)+d.Requests.Hanging+d.Requests.ClientErrors+d.Requests.Missing, 1), &d.Findings[n]
 		}
 	}
 	return 0, nil
@@ -193,7 +197,7 @@ func (h *history) judgeRequests(d *Deploy, all findings) findings {
 	d.Requests.ErrorsOnTrust = onTrust.Failed > 0 && !all.has(Errors) && !all.has(NotSeen)
 	d.Requests.ClientErrors = h.clientErrors().excess(sum.Requests)
 	d.Requests.CauseInDoubt = inDoubt || all.has(Errors) && (h.failedOnlyLater(v) || v != balancer && h.mayHaveFailedBefore(sum.Requests))
-	return h.judgeSpeed(d.Requests, all)
+	return h.judgeSpeed(d.Requests, h.judgeMissing(d.Requests, all))
 }
 
 // failedOnlyLater reports failures that a dependency would explain as well: they began after a good start, and no old instance is left to compare with.

@@ -32,19 +32,21 @@ func belies(some, others evidence.Requests) bool {
 // bearsOut reports whether enough of some requests failed for a share to be plausible.
 func bearsOut(r evidence.Requests, share float64) bool { return r.Share() > share/3 }
 
-// needsSample reports whether the old version is doing better than over its life, and LongestSample would show whether that is chance.
-// A rollback is in too much of a hurry.
+// needsSample reports whether the old version has yet to show its rate, or is doing better than over its life and LongestSample would show whether that is chance.
+// A rollback is in too much of a hurry for the latter.
 func (h *history) needsSample() bool {
 	elapsed := h.now.Sub(h.From)
-	if !h.Lasts() || elapsed >= LongestSample || h.isRollback() {
+	if !h.Lasts() || elapsed >= LongestSample {
 		return false
 	}
 	own := h.ownCounts()
-	has := float64(own.sample.Total)
-	canHave := math.Inf(1)
-	if elapsed >= FirstSample {
-		canHave = (has + 2*math.Sqrt(has) + 2) * float64(LongestSample) / float64(elapsed)
+	if elapsed < FirstSample {
+		return own.lifetime.Total > 0
+	} else if h.isRollback() {
+		return false
 	}
+	has := float64(own.sample.Total)
+	canHave := (has + 2*math.Sqrt(has) + 2) * float64(LongestSample) / float64(elapsed)
 	share := own.lifetime.Share()
 	failedOnce := share >= leastSampledShare && !bearsOut(own.sample, share) && !h.workload.Traffic.Current(h.now)
 	return failedOnce && share*has < ampleFailures && share*canHave >= tellingFailures ||

@@ -126,7 +126,7 @@ func TestADeployIsHeldBackOnlyWhereASampleCanTell(t *testing.T) {
 		assert.Equal(t, c.want, s.sampled, name)
 	}
 
-	for share, want := range map[float64]time.Duration{0: time.Second, 0.02: deploys.LongestSample} {
+	for share, want := range map[float64]time.Duration{0: deploys.FirstSample, 0.02: deploys.LongestSample} {
 		s := newShop(t, 2, atRate(8), noBalancer, func(s *shop) { s.notified = true })
 		s.withPast(share, 0.01)
 		s.release("2")
@@ -228,4 +228,21 @@ func TestErrorsAllDayPassAndTheReportSaysWhatThatRestsOn(t *testing.T) {
 
 	s = newShop(t, 1, noBalancer, allDay, atRate(50), underVerify)
 	assert.NotContains(t, fmt.Sprint(s.gate("2").Checks()), "errors:")
+}
+
+func TestAShiftToASlowRouteBlamesNoVersion(t *testing.T) {
+	for _, balanced := range []bool{false, true} {
+		for _, c := range []struct {
+			reports, slowBy float64
+			want            string
+		}{{0.3, 0, "clean"}, {0.01, 0.4, "troubled new:slower"}, {0.1, 1, "troubled new:slower"}} {
+			s := newShop(t, 5, underVerify, func(s *shop) { s.balanced, s.reports = balanced, 0.01 })
+			s.next.slowBy = c.slowBy
+			s.release("2")
+			s.reports = c.reports
+			s.wait(2 * time.Minute)
+			require.Equal(t, c.want, says(s.verdict()), c)
+			assert.Equal(t, c.want == "clean", s.verdict().Requests.ShiftedToSlowRoutes)
+		}
+	}
 }

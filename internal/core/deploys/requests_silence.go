@@ -35,16 +35,21 @@ func (h *history) readSilence() silence {
 			return found
 		}
 	}
-	checkRate := 0.0
-	for _, p := range h.parts {
-		if p.isNew() && p.Traffic != nil && p.Traffic.WithProbes {
-			checkRate += mostChecks
-		}
-	}
+	checkRate := h.mostCheckRate()
 	if checkRate > 0 {
 		checkRate = min(checkRate, h.oldRate()/4)
 	}
 	return h.silenceIn(own, h.oldRate, checkRate)
+}
+
+// mostCheckRate is how many of the requests a second that the new instances count may be a balancer's health checks.
+func (h *history) mostCheckRate() (rate float64) {
+	for _, p := range h.parts {
+		if p.isNew() && p.Traffic != nil && p.Traffic.WithProbes {
+			rate += mostChecks
+		}
+	}
+	return rate
 }
 
 // silenceIn takes requests that come at no more than checkRate for a balancer's health checks.
@@ -91,6 +96,11 @@ func (h *history) oldRate() float64 {
 		its := p.Traffic.Counts.Where(func(c record.Count) bool { return p.RunAt(c.Until) == p.old })
 		life, lately := its.Sum(), its.Where(func(c record.Count) bool { return !c.From.Before(h.Opens) && servedIn(p.old, c) }).Sum()
 		replaced++
+		// A script may have taken it out of the balancer long before its stop.
+		busy := its.Where(func(c record.Count) bool { return c.Total > 0 && servedIn(p.old, c) }).Sum()
+		if end := record.Latest(busy.Until, lately.From.Add(FirstSample)); lately.Total >= steadyRequests && end.Before(lately.Until) {
+			lately.Until = end
+		}
 		if !p.old.StartedAt.IsZero() && max(float64(lately.Total), life.Rate()*lately.Length(lately.Until).Seconds()) < steadyRequests {
 			sum, known = sum+life.Rate(), known+1
 		} else if !lately.Until.IsZero() {

@@ -28,6 +28,8 @@ type speed struct {
 	slower, inDoubt bool
 	// excused is set if they are slower only than in the old version's own watch, and its sample does not tell whether that was so before.
 	excused bool
+	// shifted is set if their mean is slower only because more of them go to routes that were slow before.
+	shifted bool
 }
 
 // readSpeed goes by the balancer if that times requests. It is zero if nothing does.
@@ -90,10 +92,13 @@ func (h *history) compareSpeed(before evidence.Requests, counts record.Counts) (
 	if s.before, s.after = h.usualTime(before), minute.Sum().Requests; s.before.Seconds == 0 || s.after.Seconds == 0 {
 		return speed{}
 	}
+	own := h.ownCounts().allNew.Since(end.Add(-time.Minute)).Sum()
+	usual := s.before.Mean() * max(1, own.Weight/float64(max(own.Total, 1)))
+	slow := func(r evidence.Requests) bool { return isSlower(usual, r.Mean()) }
+	s.shifted = isSlower(s.before.Mean(), s.after.Mean()) && !slow(s.after)
 	if lastReady := h.lastReady(); h.Lasts() || lastReady.IsZero() || end.Sub(lastReady) < time.Minute || min(s.before.Total, s.after.Total) < record.LeastRequests {
 		return s
 	}
-	slow := func(r evidence.Requests) bool { return isSlower(s.before.Mean(), r.Mean()) }
 	// A few long requests, such as exports, raise the mean of only some of the counts.
 	if slices.ContainsFunc(minute, func(c record.Count) bool { return c.Total > 0 && !slow(c.Requests) }) {
 		s.inDoubt = slow(minute[len(minute)-1].Requests)
@@ -112,7 +117,7 @@ func (h *history) compareSpeed(before evidence.Requests, counts record.Counts) (
 func (h *history) judgeSpeed(r *RequestCounts, all findings) findings {
 	s := h.speed()
 	r.MeanSecondsBefore, r.MeanSecondsAfter = math.Round(s.before.Mean()*1e4)/1e4, math.Round(s.after.Mean()*1e4)/1e4
-	switch {
+	switch r.ShiftedToSlowRoutes = s.shifted; {
 	case s.slower:
 		return all.add(Slower, NewVersion, slowerWords(s.before, s.after))
 	case s.excused:

@@ -82,13 +82,16 @@ func (r *RequestCounts) String() string {
 	if r.ClientErrors > 0 {
 		words += fmt.Sprintf(" and %d more got a 4xx", r.ClientErrors)
 	}
+	if r.Missing > 0 {
+		words += fmt.Sprintf(" and about %d more found no instance", r.Missing)
+	}
 	switch {
 	case !r.Own:
 		words += ", by " + r.Source
 	case r.InFlightBefore != nil:
-		words += ", by the service's own count, which misses those that never reached it"
+		words += ", by the service's own count, which misses those that were cut off or never reached it"
 	default:
-		words += ", by the service's own count, which misses those that hang or never reached it"
+		words += ", by the service's own count, which misses those that hang, were cut off or never reached it"
 	}
 	switch {
 	case r.WatchedTotal == nil:
@@ -114,9 +117,17 @@ func (h *history) yardstick() string {
 func (h *history) newVersionFails(target string, now, before evidence.Requests) string {
 	text := fmt.Sprintf("the new version answers 5xx to %s of requests on %s", percent(now.Failed, now.Total), target)
 	if before.Total > 0 {
-		text += "; " + h.yardstick() + " did to " + percent(before.Failed, before.Total)
+		text += "; " + h.yardstick() + " did to " + percent(before.Failed, before.Total) + apartFromIncident(before, h.ownCounts().lifetime)
 	}
 	return text
+}
+
+// apartFromIncident owns up to the failures that were left out of what is usual.
+func apartFromIncident(usual, all evidence.Requests) string {
+	if farExceeds(all, 2*usual.Share()) {
+		return ", apart from an earlier incident"
+	}
+	return ""
 }
 
 func failsOnTrust(now, lifetime evidence.Requests) string {
@@ -128,7 +139,7 @@ func failsOnTrust(now, lifetime evidence.Requests) string {
 func (h *history) failuresGoOn(all findings, failing record.Count, before evidence.Requests) findings {
 	text := percent(failing.Failed, failing.Total) + " of requests go on failing after the deploy"
 	if before.Total > 0 {
-		text += "; before it, " + percent(before.Failed, before.Total) + " did"
+		text += "; before it, " + percent(before.Failed, before.Total) + " did" + apartFromIncident(before, h.workload.Traffic.Counts.Where(func(c record.Count) bool { return !c.Until.After(h.Opens) }).Sum().Requests)
 	}
 	const check = "that the balancer has the instances back, and that they pass its health check"
 	switch meanwhile := h.ownCounts().allNew.Since(failing.From); {

@@ -1,6 +1,7 @@
 package deploys_test
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -29,6 +30,8 @@ type shop struct {
 	// Deploys wait for a sample of the old version if they are verified or notified. sampled is how long the last did.
 	verified, notified bool
 	sampled            time.Duration
+	// reports is the share of requests that go to a route which takes 2 s more.
+	reports float64
 	// balanced and counting say who counts. While blind, the balancer's counts are lost.
 	balanced, counting, blind bool
 	// gauged is set if instances say how many requests are in flight, and streams is how many stay open on them all.
@@ -66,6 +69,7 @@ type process struct {
 	served    int64
 	latency   float64
 	unread    evidence.Requests
+	routes    evidence.Routes
 	// It has been read ever more rarely from readSince on, as the prober does.
 	readAt, readSince time.Time
 }
@@ -134,6 +138,13 @@ func (s *shop) serve(at time.Time, length time.Duration) {
 		if s.long > 0 {
 			r.Seconds += s.longSeconds * float64(min(r.Total, s.poisson(float64(r.Total)*s.long)))
 		}
+		if s.reports > 0 {
+			slow := min(r.Total, s.poisson(float64(r.Total)*s.reports))
+			p.routes = maps.Collect(maps.All(p.routes))
+			p.routes.Add("/items", evidence.Requests{Total: r.Total - slow, Seconds: float64(r.Total-slow) * r.Mean()})
+			p.routes.Add("/reports", evidence.Requests{Total: slow, Seconds: float64(slow) * (r.Mean() + 2)})
+			r.Seconds += 2 * float64(slow)
+		}
 		p.served, p.unread, s.unscraped, s.failed = p.served+r.Total, p.unread.Plus(r), s.unscraped.Plus(r), s.failed+r.Failed
 	}
 	if at.Sub(s.scrapedAt) < scrape {
@@ -158,7 +169,7 @@ func (s *shop) readOwnCounts() {
 		if p.readSince = record.Earliest(p.readSince, s.now); s.now.Sub(p.readAt) < min(max(s.now.Sub(p.readSince)/10, 2*time.Second), 15*time.Second) {
 			continue
 		}
-		counted := evidence.RequestsCounted{Counter: "micrometer", From: p.readAt, Requests: p.unread}
+		counted := evidence.RequestsCounted{Counter: "micrometer", From: p.readAt, Requests: p.unread, Routes: p.routes}
 		if counted.WithProbes = s.checked; s.checked {
 			counted.Total += s.now.Unix()/2 - record.Latest(p.readAt, p.startedAt).Unix()/2
 		}

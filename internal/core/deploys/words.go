@@ -42,7 +42,7 @@ func (d *Deploy) Cost() string {
 	var parts []string
 	switch {
 	case d.LowestReady == nil:
-	case *d.LowestReady > 0 && d.UnseenSeconds >= 1:
+	case *d.LowestReady > 0 && (d.UnseenSeconds >= 1 || slices.ContainsFunc(d.Old, func(i Instance) bool { return i.Stop == nil })):
 		parts = append(parts, fmt.Sprintf("at least %d of %d ready while observed", *d.LowestReady, d.Desired))
 	case *d.LowestReady > 0:
 		parts = append(parts, fmt.Sprintf("never fewer than %d of %d ready", *d.LowestReady, d.Desired))

@@ -160,6 +160,8 @@ type Probed struct {
 	ShuttingDown bool
 	// Reconnected marks an answer for readiness from a server that has just closed its port, or cut a busy connection, and now takes new ones.
 	Reconnected bool
+	// Restart is set if the service's metrics have come to name a later start of its process.
+	Restart Restart
 	// Versions are the document's fields that may name the build. Never show them: they are not cleaned.
 	Versions []string
 	// Indicators replace all known ones after a health probe that was answered; from other probes they add to them.

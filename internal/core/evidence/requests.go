@@ -29,6 +29,19 @@ func (r Requests) ClientErrorShare() float64 {
 // Mean is in seconds.
 func (r Requests) Mean() float64 { return r.Seconds / float64(max(r.Total, 1)) }
 
+// mostRoutes bounds those of a service that has its paths for routes.
+const mostRoutes = 200
+
+// Routes are requests by their route.
+type Routes map[string]Requests
+
+// Add leaves out a route that has no name, or is one too many.
+func (all Routes) Add(route string, r Requests) {
+	if sum, known := all[route]; known || route != "" && len(all) < mostRoutes {
+		all[route] = sum.Plus(r)
+	}
+}
+
 // RequestsCounted is what a counter of requests gained up to the time of the evidence.
 // It is a balancer's if it is about a workload, and the service's own if it is about an instance.
 type RequestsCounted struct {
@@ -37,6 +50,8 @@ type RequestsCounted struct {
 	// From is the earliest that one of them can have ended. It is zero for all since the process started.
 	From time.Time
 	Requests
+	// Routes hold all since the process started, where the service counts by route.
+	Routes Routes
 	// InFlight is how many had begun and not ended at that time; nil where the service does not say.
 	InFlight *int
 	// Step is set for a balancer: this count replaces those of that long before its time.
@@ -60,3 +75,6 @@ type RequestsUnread struct {
 
 func (RequestsCounted) fact() {}
 func (RequestsUnread) fact()  {}
+
+// Restart is a new process that began At a time, and After the last read of the one before.
+type Restart struct{ After, At time.Time }

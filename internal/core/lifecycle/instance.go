@@ -21,6 +21,7 @@ type instance struct {
 	probes     readings
 	indicators indicatorStates
 	log        logState
+	routes     evidence.Routes
 	// claims are the application's own reasons for being unready or broken.
 	claims map[evidence.Availability]string
 

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -57,13 +58,18 @@ func (i *instance) noteQuickRestart(m moment, result evidence.Probed) {
 	d := i.workload.Deploy()
 	watched := d != nil && d.Watch().Covers(m.at) && !i.Vouches.Stops
 	reconnected := result.Reconnected && result.Answer == evidence.Yes && i.awaitsReplacement(m.at) && r.StartedAt.Before(i.workload.Window.From)
-	if r.End != nil || !reconnected && (!changed || !watched) {
+	restarted := r.StartedAt.Add(i.policy().SettleTime).Before(result.Restart.After) // Else it is this run's start, which we have seen.
+	if r.End != nil || !reconnected && (!changed && !restarted || !watched) {
 		return
 	}
 	if result.Answer != evidence.Yes && i.lastKnownReady() && i.mayStopForDeploy(m.at) {
 		i.stopForDeploy(m.at, m.now) // The start that we see needs the excuse of the stop that we missed.
 	}
-	i.beginRun(m.now, record.Replaced)
+	origin := record.Replaced
+	if !reconnected && !changed && !i.awaitsReplacement(result.Restart.At) {
+		origin = record.Restarted
+	}
+	i.beginRun(cmp.Or(result.Restart.At, m.now), origin)
 }
 
 // noteVersions keeps what a health document says that the process runs.

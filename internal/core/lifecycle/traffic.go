@@ -34,6 +34,7 @@ type counting struct {
 	// serving is the time with a ready instance that is not in the tally yet. That up to servingTo is.
 	serving   time.Duration
 	servingTo time.Time
+	oldRoutes oldRoutes
 }
 
 // applyTraffic takes in what a balancer counted.
@@ -83,7 +84,7 @@ func (i *instance) countRequests(m moment, fact evidence.RequestsCounted) {
 		i.Traffic = &record.Traffic{}
 	}
 	t, r := i.Traffic, i.Run()
-	c := record.Count{Span: record.Span{From: fact.From, Until: m.at}, Requests: fact.Requests, InFlight: fact.InFlight}
+	c := record.Count{Span: record.Span{From: fact.From, Until: m.at}, Requests: fact.Requests, InFlight: fact.InFlight, Weight: float64(fact.Total) * i.weigh(fact)}
 	if fact.From.IsZero() {
 		c.From, t.Counts = r.StartedAt, t.Counts.Where(func(c record.Count) bool { return i.RunAt(c.Until) != r })
 	} else if !fact.WithProbes {

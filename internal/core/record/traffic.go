@@ -49,6 +49,8 @@ type Count struct {
 	evidence.Requests
 	// InFlight is one instance's gauge at the end of the span, if it has one.
 	InFlight *int `json:"in_flight,omitempty"`
+	// Weight is how many of the old version's average requests a new instance's amount to, by the time that their routes took then. It is zero if unknown.
+	Weight float64 `json:"weight,omitempty"`
 	// Deploying is set during a deploy and just after it. Such failures do not excuse the next deploy's.
 	Deploying bool `json:"deploying,omitempty"`
 }
@@ -61,7 +63,7 @@ func (c Count) Plus(later Count) Count {
 	if c.Until.IsZero() || later.From.Before(c.From) {
 		c.From = later.From
 	}
-	return Count{Span{c.From, later.Until}, c.Requests.Plus(later.Requests), later.InFlight, c.Deploying || later.Deploying}
+	return Count{Span{c.From, later.Until}, c.Requests.Plus(later.Requests), later.InFlight, c.Weight + later.Weight, c.Deploying || later.Deploying}
 }
 
 // Touches reports whether one of its requests may have ended between two times.

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"net/url"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
+
+	"github.com/availexporter/availexporter/internal/core/evidence"
 )
 
 // clientLeft is what some servers count for a client that gave up waiting, which is no answer of theirs.
@@ -49,7 +52,7 @@ func scraping(path string) func(*watch) (requestCount, bool) {
 		if w.actuator() != nil { // The whole page can be large, and its gauges can be slow.
 			query = "includedNames=" + meterNames
 		}
-		if response := w.fetch(path, query); response.Code == http.StatusOK {
+		if response := w.fetch(path, query); response.Code == http.StatusOK && !w.hasRestarted(response.Body) {
 			w.count.hasPage = true
 			return countIn(response.Body, w.isProbeRoute)
 		}
@@ -68,32 +71,33 @@ func (w *watch) isProbeRoute(route string) bool {
 
 func countIn(page []byte, isProbeRoute func(string) bool) (count requestCount, known bool) {
 	for _, family := range requestFamilies {
-		count = requestCount{counter: family.counter}
+		count = requestCount{counter: family.counter, routes: evidence.Routes{}}
+		timesAll := false
 		for _, sample := range samplesOf(page, family.count, family.seconds) {
 			status, route := firstOf(sample.Metric, statusLabels), firstOf(sample.Metric, routeLabels)
 			isCount, value := string(sample.Metric[model.MetricNameLabel]) == family.count, float64(sample.Value)
 			known = known || isCount && status != ""
-			// A 404 may be the answer to our search.
-			if isProbeRoute(route) || probeView.MatchString(string(sample.Metric["view"])) || status == "404" || !plausible(value) {
+			timesAll = timesAll || !isCount && status == ""
+			view := string(sample.Metric["view"])
+			if isProbeRoute(route) || probeView.MatchString(view) || !plausible(value) {
 				continue
 			}
-			if route == "" && status == "503" {
-				if isCount {
-					count.unavailable += int64(value)
-				}
-				continue
+			r := evidence.Requests{Seconds: value}
+			if isCount {
+				r = requestsWith(status, int64(value))
 			}
-			if !isCount {
-				count.Seconds += value
-				continue
+			switch {
+			case status == "404": // It may be the answer to our search.
+				count.onlyTimed += r.Total
+			case status == "503" && route == "":
+				count.unavailable += r.Total
+			default:
+				count.Requests, count.unrouted = count.Plus(r), count.unrouted || isCount && route == ""
+				count.routes.Add(cmp.Or(route, view), r)
 			}
-			count.withProbes, count.unrouted = count.withProbes || route == "", count.unrouted || route == ""
-			switch count.Total += int64(value); {
-			case strings.HasPrefix(status, "5"):
-				count.Failed += int64(value)
-			case strings.HasPrefix(status, "4") && status != clientLeft:
-				count.ClientErrors += int64(value)
-			}
+		}
+		if count.withProbes = count.unrouted; !timesAll {
+			count.onlyTimed = 0
 		}
 		if known {
 			break
@@ -104,6 +108,16 @@ func countIn(page []byte, isProbeRoute func(string) bool) (count requestCount, k
 		return requestCount{counter: "in_flight", inFlight: count.inFlight, withProbes: true}, true
 	}
 	return count, known
+}
+
+func requestsWith(status string, total int64) evidence.Requests {
+	r := evidence.Requests{Total: total}
+	if strings.HasPrefix(status, "5") {
+		r.Failed = total
+	} else if strings.HasPrefix(status, "4") && status != clientLeft {
+		r.ClientErrors = total
+	}
+	return r
 }
 
 // inFlightIn is nil for a page with no gauge of them.

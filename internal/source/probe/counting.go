@@ -38,7 +38,10 @@ type countState struct {
 	last          requestCount
 	lastAt, since time.Time
 	readings      readings
-	own           ownRequests
+	// started is the latest start of a process that a page had named by startSeenAt, and restart waits for the next probe.
+	started, startSeenAt time.Time
+	restart              evidence.Restart
+	own                  ownRequests
 	// busy keeps our read from being counted among the requests in flight.
 	busy bool
 }
@@ -50,6 +53,7 @@ type requestCount struct {
 	inFlight *int
 	// withProbes is set if a probe may be among them, and unrouted if nothing tells any from the rest.
 	withProbes, unrouted bool
+	routes               evidence.Routes
 }
 
 // followCount starts the reads if they are wanted, and forgets the counter of a process that has gone.
@@ -61,7 +65,7 @@ func (w *watch) followCount() {
 		*c = countState{busy: c.busy}
 	case !w.lastReadiness.answered():
 	case !observer.CountsRequests(w.id):
-		c.since, c.tries = time.Time{}, 0
+		c.since, c.started, c.tries = time.Time{}, time.Time{}, 0
 	case c.since.IsZero(), w.draining != c.draining, !c.ready && w.lastReadiness.Answer == yes, c.read == nil && c.told != nil:
 		c.since, c.tries, c.draining, c.ready = time.Now(), 0, w.draining, c.ready || w.lastReadiness.Answer == yes
 		w.countTask.kick()
@@ -119,7 +123,7 @@ func (w *watch) readCount() (count requestCount, known bool) {
 
 func (w *watch) reportCount(at time.Time, count requestCount) {
 	c := &w.count
-	fact := evidence.RequestsCounted{Counter: count.counter, From: c.lastAt, InFlight: count.inFlight, WithProbes: count.withProbes}
+	fact := evidence.RequestsCounted{Counter: count.counter, From: c.lastAt, InFlight: count.inFlight, WithProbes: count.withProbes, Routes: count.routes}
 	if c.told != nil {
 		fact.InFlight = c.told.inFlight // Micrometer's gauge may be off, and counts our own requests.
 	}

@@ -88,25 +88,32 @@ func TestEachKindOfCounterIsRead(t *testing.T) {
 			http_server_request_duration_seconds_count{http_route="/metrics",http_response_status_code="200"} 7
 			http_server_request_duration_seconds_count{http_route="/nan",http_response_status_code="500"} NaN
 			http_server_request_duration_seconds_count{http_response_status_code="404"} 3`,
-			evidence.RequestsCounted{Requests: evidence.Requests{Total: 100, Failed: 10, Seconds: 4.5}, InFlight: new(6)}},
+			evidence.RequestsCounted{Requests: evidence.Requests{Total: 100, Failed: 10, Seconds: 4.5}, InFlight: new(6),
+				Routes: evidence.Routes{"/orders": {Total: 90, Seconds: 4.5}, "/api/health": {Total: 10, Failed: 10}}}},
 		"flask": {`
 			flask_http_request_duration_seconds_count{method="GET",status="200",url_rule="/up"} 50
 			flask_http_request_duration_seconds_count{endpoint="health",method="GET",status="503"} 50
 			flask_http_request_duration_seconds_count{method="GET",path="/orders",status="500"} 2
 			flask_http_request_duration_seconds_sum{method="GET",path="/orders",status="500"} 0.5
 			flask_http_request_total{method="GET",status="200"} 50`,
-			evidence.RequestsCounted{Requests: evidence.Requests{Total: 2, Failed: 2, Seconds: 0.5}}},
+			evidence.RequestsCounted{Requests: evidence.Requests{Total: 2, Failed: 2, Seconds: 0.5}, Routes: evidence.Routes{"/orders": {Total: 2, Failed: 2, Seconds: 0.5}}}},
 		"starlette": {`
 			starlette_requests_in_progress{app_name="starlette",method="GET"} 3.0
 			starlette_requests_total{app_name="starlette",method="GET",path="/orders",status_code="499"} 4.0
 			starlette_request_duration_seconds_sum{app_name="starlette",method="GET",path="/orders",status_code="499"} 20.0`,
-			evidence.RequestsCounted{Requests: evidence.Requests{Total: 4, Seconds: 20}, InFlight: new(3)}},
+			evidence.RequestsCounted{Requests: evidence.Requests{Total: 4, Seconds: 20}, InFlight: new(3), Routes: evidence.Routes{"/orders": {Total: 4, Seconds: 20}}}},
 		"django": {`
 			django_http_requests_latency_seconds_by_view_method_sum{method="GET",view="orders"} 1.5
 			django_http_responses_total_by_status_view_method_total{method="GET",status="200",view="shop.views.health"} 70.0
 			django_http_responses_total_by_status_view_method_total{method="GET",status="200",view="orders"} 9.0
 			django_http_responses_total_by_status_view_method_total{method="GET",status="500",view="orders"} 1.0`,
-			evidence.RequestsCounted{Requests: evidence.Requests{Total: 10, Failed: 1, Seconds: 1.5}, WithProbes: true}},
+			evidence.RequestsCounted{Requests: evidence.Requests{Total: 10, Failed: 1, Seconds: 1.5}, WithProbes: true,
+				Routes: evidence.Routes{"orders": {Total: 10, Failed: 1, Seconds: 1.5}}}},
+		"http_request_duration_seconds": {`
+			http_request_duration_seconds_count{handler="/orders",code="200"} 1
+			http_request_duration_seconds_count{handler="/orders",code="404"} 99
+			http_request_duration_seconds_sum{handler="/orders"} 25`,
+			evidence.RequestsCounted{Requests: evidence.Requests{Total: 1, Seconds: 0.25}, Routes: evidence.Routes{"/orders": {Total: 1, Seconds: 25}}}},
 		"in_flight": {`
 			http_requests_in_progress{path="/orders"} 40`,
 			evidence.RequestsCounted{InFlight: new(40), WithProbes: true}},
@@ -114,7 +121,7 @@ func TestEachKindOfCounterIsRead(t *testing.T) {
 			http_requests_total{status="2xx"} 90
 			http_requests_total{status="4xx"} 8
 			http_requests_total{status="5xx"} 2`,
-			evidence.RequestsCounted{Requests: evidence.Requests{Total: 100, Failed: 2, ClientErrors: 8}, WithProbes: true}},
+			evidence.RequestsCounted{Requests: evidence.Requests{Total: 100, Failed: 2, ClientErrors: 8}, WithProbes: true, Routes: evidence.Routes{}}},
 	} {
 		virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
 			r.serve(map[string]page{"/up": {200, "ok"}, "/metrics": {200, strings.ReplaceAll(c.page, "\t", "")}})
@@ -223,6 +230,41 @@ func TestOld503sOfOneWorkerAreNotCountedAgainAtEachOfItsAnswers(t *testing.T) {
 		r.pass(5 * time.Minute)
 		assert.LessOrEqual(t, sumOf(facts[evidence.RequestsCounted](r)).Failed, int64(40))
 	})
+}
+
+func TestALaterStartOfTheProcessIsARestart(t *testing.T) {
+	for name, c := range map[string]struct {
+		extra    string
+		later    time.Duration
+		restarts int
+	}{
+		"of a Go server":              {"", 32 * time.Second, 1},
+		"whose clock lags":            {"", 28 * time.Second, 1},
+		"but not of a Python worker":  {"python_info 1", 31 * time.Second, 0},
+		"nor of another that was old": {"", -time.Minute, 0},
+		"nor by jitter":               {"", time.Second - time.Hour, 0},
+	} {
+		virtual(t, func(t *testing.T, r *rig, _ *sim.Service) {
+			began := time.Now()
+			r.countAt(func(path string) page {
+				p, started, served := ok, began.Add(-time.Hour), 1000
+				if time.Since(began) > 31*time.Second {
+					started, served = began.Add(c.later), 7
+				}
+				if path == "/metrics" {
+					p.body = fmt.Sprintf("%s\nprocess_start_time_seconds %d\nhttp_requests_total{path=\"/a\",code=\"200\"} %d", c.extra, started.Unix(), served)
+				}
+				return p
+			})
+			r.pass(time.Minute)
+			restarts := slices.DeleteFunc(facts[evidence.Probed](r), func(p evidence.Probed) bool { return p.Restart.At.IsZero() })
+			require.Len(t, restarts, c.restarts, name)
+			assert.EqualValues(t, 1000+7*c.restarts, sumOf(facts[evidence.RequestsCounted](r)).Total, name)
+			for _, p := range restarts {
+				assert.WithinRange(t, p.Restart.At, p.Restart.After, began.Add(32*time.Second), name)
+			}
+		})
+	}
 }
 
 func TestACounterThatWasResetIsFollowedPastItsOldValue(t *testing.T) {

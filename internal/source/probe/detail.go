@@ -176,7 +176,7 @@ func (w *watch) confirmByComponents() (reading, bool) {
 	unchanged := w.sweep()
 	d.sweepDue, d.wanted = false, true
 	r := reading{result: w.lastReadiness}
-	r.at, r.Reconnected = time.Now(), false
+	r.at, r.Reconnected, r.Restart = time.Now(), false, evidence.Restart{}
 	r.Duration = r.at.Sub(start)
 	return r, unchanged && !d.incomplete
 }

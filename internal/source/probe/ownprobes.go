@@ -18,10 +18,10 @@ type ownRequests struct {
 
 // findOwnRequests puts a probe between two reads of the counter, and returns the latest of those.
 func (w *watch) findOwnRequests(count requestCount) requestCount {
-	least := int64(2)
+	least, read := int64(2), w.count.read
 	for n := 0; n < ownTrials && least > 0; n++ {
 		w.read(w.main(), w.client.pace.timeout)
-		next, known := w.count.read(w)
+		next, known := read(w)
 		if !known {
 			return count
 		}

@@ -18,6 +18,8 @@ type tally struct {
 	evidence.Requests
 	// unavailable are the 503s with no route, which may have been answers to probes. They are not among the others.
 	unavailable int64
+	// onlyTimed are the 404s, which are not among them either, if their time cannot be told from the rest.
+	onlyTimed int64
 }
 
 // readings follows the counters behind a port. Worker processes may each have their own, and any of them answers.
@@ -43,8 +45,11 @@ func (r *readings) gain(now tally) (gained tally, fell bool) {
 	gained.Requests = evidence.Requests{
 		Total: now.Total - last.Total, Failed: max(0, now.Failed-last.Failed), ClientErrors: max(0, now.ClientErrors-last.ClientErrors), Seconds: max(0, now.Seconds-last.Seconds),
 	}
-	gained.unavailable = max(0, now.unavailable-last.unavailable)
-	*last = tally{last.Plus(gained.Requests), last.unavailable + gained.unavailable}
+	gained.unavailable, gained.onlyTimed = max(0, now.unavailable-last.unavailable), max(0, now.onlyTimed-last.onlyTimed)
+	*last = tally{last.Plus(gained.Requests), last.unavailable + gained.unavailable, last.onlyTimed + gained.onlyTimed}
+	if gained.onlyTimed > 0 {
+		gained.Seconds *= float64(gained.Total) / float64(gained.Total+gained.onlyTimed)
+	}
 	gained.Total = max(gained.Total, gained.Failed)
 
 	if n != r.latest {

@@ -85,6 +85,7 @@ func (w *watch) conclude(r *reading, searched bool) {
 	if r.responded() && (w.keeper.takeCut() || before.Failure == evidence.ReasonConnectionReset && r.at.Sub(before.at) < busyFor) {
 		r.Reconnected = true
 	}
+	r.Restart, w.count.restart = w.count.restart, evidence.Restart{}
 	changed := r.Answer != before.Answer || r.Failure != before.Failure || r.Hung != before.Hung || r.Reconnected
 	w.lastReadiness = r.result
 	w.learn(r)
