@@ -11,8 +11,8 @@ import (
 	"github.com/availexporter/availexporter/internal/core/evidence"
 )
 
-// stopBoth leaves no instance ready for some seconds. A balancer may hold the requests of that time back.
-func (s *shop) stopBoth(seconds time.Duration, heldBack bool) {
+// stopBoth leaves no instance ready for a time. A balancer may hold the requests of that time back.
+func (s *shop) stopBoth(length time.Duration, heldBack bool) {
 	s.deploy("2", func() {
 		s.wait(deploys.FirstSample)
 		clear(s.processes)
@@ -20,12 +20,12 @@ func (s *shop) stopBoth(seconds time.Duration, heldBack bool) {
 			s.tell(name, evidence.StopAnnounced{Reason: evidence.ReasonDeploy}, evidence.Exited{Code: new(0)})
 			s.answers[name] = refused
 		}
-		s.wait(seconds * time.Second)
+		s.wait(length)
 		for _, name := range machines {
 			s.answers[name], s.processes[name] = yes, &process{startedAt: s.now}
 		}
 		if heldBack {
-			s.serve(s.now, seconds*time.Second)
+			s.serve(s.now, length)
 		}
 		s.wait(time.Second)
 	})
@@ -35,18 +35,18 @@ func (s *shop) stopBoth(seconds time.Duration, heldBack bool) {
 func TestRequestsThatFoundNoInstanceAreMissed(t *testing.T) {
 	for seed := range uint64(10) {
 		s := newShop(t, seed, noBalancer, atRate(20))
-		s.stopBoth(10, false)
+		s.stopBoth(10*time.Second, false)
 		d := s.verdict()
 		require.Equal(t, "failed :outage old:requests_lost", says(d), seed)
 		lost, _ := d.LostRequests()
 		assert.InDelta(t, 200, lost, 50)
 
 		s = newShop(t, seed, noBalancer, atRate(20))
-		s.stopBoth(10, true)
+		s.stopBoth(10*time.Second, true)
 		assert.Equal(t, "failed :outage", says(s.verdict()), "they came late")
 
 		s = newShop(t, seed, noBalancer, atRate(0), func(s *shop) { s.checked = true })
-		s.stopBoth(40, false)
+		s.stopBoth(40*time.Second, false)
 		assert.Equal(t, "failed :outage", says(s.verdict()), "they were health checks")
 	}
 }
