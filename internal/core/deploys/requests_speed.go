@@ -96,7 +96,8 @@ func (h *history) compareSpeed(before evidence.Requests, counts record.Counts) (
 	usual := s.before.Mean() * max(1, own.Weight/float64(max(own.Total, 1)))
 	slow := func(r evidence.Requests) bool { return isSlower(usual, r.Mean()) }
 	s.shifted = isSlower(s.before.Mean(), s.after.Mean()) && !slow(s.after)
-	if lastReady := h.lastReady(); h.Lasts() || lastReady.IsZero() || end.Sub(lastReady) < time.Minute || min(s.before.Total, s.after.Total) < record.LeastRequests {
+	lastReady := h.lastReady()
+	if h.Lasts() || lastReady.IsZero() || end.Sub(lastReady) < time.Minute || min(s.before.Total, s.after.Total) < record.LeastRequests {
 		return s
 	}
 	// A few long requests, such as exports, raise the mean of only some of the counts.
@@ -106,7 +107,7 @@ func (h *history) compareSpeed(before evidence.Requests, counts record.Counts) (
 	}
 	first, second := minute[:len(minute)/2].Sum().Requests, minute[len(minute)/2:].Sum().Requests
 	latest := s.after
-	for n := len(counts) - len(minute) - 1; n >= 0 && latest.Total < warmRequests; n-- {
+	for n := len(counts) - len(minute) - 1; n >= 0 && latest.Total < warmRequests && counts[n].Until.After(lastReady); n-- {
 		latest = latest.Plus(counts[n].Requests)
 	}
 	s.slower = latest.Total >= warmRequests && slow(latest) && second.Mean() >= warming*first.Mean()

@@ -97,3 +97,12 @@ func TestDeploysThatLoseTwentyRequestsGetAFinding(t *testing.T) {
 	t.Logf("%d of %d were missed", missed, *simulated)
 	assert.LessOrEqual(t, missed, *simulated/100)
 }
+
+func TestTheOldVersionsRequestsDoNotCountTowardsTheEndOfAWarmUp(t *testing.T) {
+	for _, seed := range []uint64{918732, 817734, 816048} { // Each has about one request a second, and a balancer that times them.
+		s := newShop(t, seed, anyService, anyErrors)
+		s.release("2")
+		s.wait(time.Minute)
+		assert.Equal(t, "clean", says(s.verdict()), seed)
+	}
+}
