@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/availexporter/availexporter/internal/core/deploys"
 	"github.com/availexporter/availexporter/internal/core/record"
@@ -102,7 +103,9 @@ func TestTheOldVersionsRequestsDoNotCountTowardsTheEndOfAWarmUp(t *testing.T) {
 	for _, seed := range []uint64{918732, 817734, 816048} { // Each has about one request a second, and a balancer that times them.
 		s := newShop(t, seed, anyService, anyErrors)
 		s.release("2")
-		s.wait(time.Minute)
-		assert.Equal(t, "clean", says(s.verdict()), seed)
+		for range 30 {
+			s.wait(5 * time.Second)
+			require.Empty(t, s.latest().Findings, seed)
+		}
 	}
 }
