@@ -54,6 +54,13 @@ func backgroundOf(before record.Counts) background {
 	return b
 }
 
+// atRoutesOf gives the failures that there would have been, had clients asked for the routes that they do of the new instances.
+func (b background) atRoutesOf(own record.Counts) background {
+	_, flakier := own.Sum().Shift()
+	b.Failed = min(b.Total, int64(math.Round(float64(b.Failed)*flakier)))
+	return b
+}
+
 func (b background) expected(r evidence.Requests) float64 { return b.Share() * float64(r.Total) }
 
 // mostUsual is the share that failures must exceed to count as going on.
@@ -96,7 +103,11 @@ func (b background) worstBurst(length time.Duration) (worst float64) {
 	return worst
 }
 
-func (b background) isBurst(c record.Count) bool { return farExceeds(c.Requests, b.Share()) }
+// isBurst compares one of the counts with the others, since it may hold most of a short history.
+func (b background) isBurst(c record.Count) bool {
+	others := evidence.Requests{Total: b.Total - c.Total, Failed: max(b.Failed-c.Failed, 0)}
+	return farExceeds(c.Requests, b.Share()) || c.Total > others.Total && belies(others, c.Requests)
+}
 
 // farExceeds reports whether more requests failed than is likely at some share.
 func farExceeds(r evidence.Requests, share float64) bool {

@@ -231,7 +231,8 @@ func (h *history) apartFromStops(counts record.Counts) evidence.Requests {
 // lostInReplacing reports failures that the time before does not explain, or only by a burst that they do not look like.
 func (h *history) lostInReplacing(v *view, counts record.Counts) bool {
 	sum := counts.Sum()
-	return !v.before.explains(sum) || v.before.beyondChance(sum.Requests) && (v == h.balancerView() && h.followsStops(v, counts) || h.failsAloneAtStart(v.before))
+	usual := v.before.atRoutesOf(h.ownCounts().allNew.Where(func(c record.Count) bool { return c.From.Before(sum.Until) }))
+	return !usual.explains(sum) || usual.beyondChance(sum.Requests) && (v == h.balancerView() && h.followsStops(v, counts) || h.failsAloneAtStart(v.before))
 }
 
 // followsStops reports failures that came with the deploy's stops and at no other time, and that only a single burst would excuse.

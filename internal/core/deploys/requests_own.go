@@ -59,7 +59,7 @@ func (h *history) readOwnCounts() *ownCounts {
 			own.inherit(own.sample.Share())
 		}
 	}
-	if r := own.sample; (r.Total >= record.LeastRequests || r.Failed >= steadyRequests) && own.old.isBurst(record.Count{Requests: r}) {
+	if r := own.sample; (r.Total >= record.LeastRequests || r.Failed >= steadyRequests) && farExceeds(r, own.old.Share()) {
 		own.old.Requests = r
 	}
 	return own

@@ -80,6 +80,8 @@ func (h *history) failuresOnTrust() (found evidence.Requests, inDoubt bool) {
 		steady = early
 	}
 	failing := withoutBursts(steady)
+	_, flakier := steady.Sum().Shift()
+	failing.Failed = int64(math.Round(float64(failing.Failed) / flakier))
 	if share := failing.Share(); share < leastSampledShare || bearsOut(own.sample, share) || bearsOut(h.oldWatch(), max(share, own.lifetime.Share())) {
 		return found, false
 	}

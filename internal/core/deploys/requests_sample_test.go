@@ -246,3 +246,25 @@ func TestAShiftToASlowRouteBlamesNoVersion(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIncidentThatFillsMostOfAShortHistoryIsNotUsual(t *testing.T) {
+	s := newShop(t, 6, noOwnCount, atRate(10), func(s *shop) { s.blind = true })
+	s.blind, s.unscraped, s.scrapedAt = false, evidence.Requests{Total: 300, Failed: 45}, s.now.Add(-45*time.Second)
+	s.wait(25 * time.Second)
+	s.next.broken = 0.04
+	d := s.gate("2")
+	assert.Contains(t, says(d), "new:errors", d.Requests)
+}
+
+func TestAShiftToAFlakyRouteBlamesNoVersion(t *testing.T) {
+	for _, balanced := range []bool{false, true} {
+		for broken, want := range map[float64]string{0: "clean", 0.3: "troubled new:errors"} {
+			s := newShop(t, 5, underVerify, func(s *shop) { s.balanced, s.reports, s.flaky = balanced, 0.1, 0.15 })
+			s.next.broken = broken
+			s.release("2")
+			s.reports = 0.6
+			s.wait(2 * time.Minute)
+			assert.Contains(t, says(s.verdict()), want, balanced)
+		}
+	}
+}

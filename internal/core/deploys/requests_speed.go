@@ -92,8 +92,8 @@ func (h *history) compareSpeed(before evidence.Requests, counts record.Counts) (
 	if s.before, s.after = h.usualTime(before), minute.Sum().Requests; s.before.Seconds == 0 || s.after.Seconds == 0 {
 		return speed{}
 	}
-	own := h.ownCounts().allNew.Since(end.Add(-time.Minute)).Sum()
-	usual := s.before.Mean() * max(1, own.Weight/float64(max(own.Total, 1)))
+	shift, _ := h.ownCounts().allNew.Since(end.Add(-time.Minute)).Sum().Shift()
+	usual := s.before.Mean() * shift
 	slow := func(r evidence.Requests) bool { return isSlower(usual, r.Mean()) }
 	s.shifted = isSlower(s.before.Mean(), s.after.Mean()) && !slow(s.after)
 	lastReady := h.lastReady()

@@ -143,9 +143,11 @@ func (h *history) failuresGoOn(all findings, failing record.Count, before eviden
 	}
 	const check = "that the balancer has the instances back, and that they pass its health check"
 	switch meanwhile := h.ownCounts().allNew.Since(failing.From); {
+	case meanwhile.Sum().Failed*2 >= failing.Failed:
+		return h.addErrors(all, text)
 	case failing.Share() <= record.OutageShare: // The balancer has instances to send to.
 		return h.addErrors(all, text+". If the new version logs no errors, it may cut connections or answer too late")
-	case len(meanwhile) > 0 && meanwhile.Sum().Failed*2 < failing.Failed:
+	case len(meanwhile) > 0:
 		return all.add(Errors, "", text+". The instances did not fail them: check "+check)
 	}
 	return h.addErrors(all, text+". If the new version logs no errors, check "+check)

@@ -56,7 +56,7 @@ func (h *history) usualFailures(before background) (usual background, retried bo
 	if d := h.rejectedFor(Errors); d != nil && d.Requests != nil {
 		return background{Requests: evidence.Requests{Total: d.Requests.Total, Failed: d.Requests.ExpectedFailed}}, true
 	}
-	return before, false
+	return before.atRoutesOf(h.ownCounts().allNew), false
 }
 
 // usualInFlight is the same for how many requests an instance has in flight.

@@ -30,8 +30,8 @@ type shop struct {
 	// Deploys wait for a sample of the old version if they are verified or notified. sampled is how long the last did.
 	verified, notified bool
 	sampled            time.Duration
-	// reports is the share of requests that go to a route which takes 2 s more.
-	reports float64
+	// reports is the share of requests that go to a route which takes 2 s more, and flaky the share of those that fail.
+	reports, flaky float64
 	// balanced and counting say who counts. While blind, the balancer's counts are lost.
 	balanced, counting, blind bool
 	// gauged is set if instances say how many requests are in flight, and streams is how many stay open on them all.
@@ -140,10 +140,11 @@ func (s *shop) serve(at time.Time, length time.Duration) {
 		}
 		if s.reports > 0 {
 			slow := min(r.Total, s.poisson(float64(r.Total)*s.reports))
+			flaked := min(r.Total-r.Failed, s.poisson(float64(slow)*s.flaky))
 			p.routes = maps.Collect(maps.All(p.routes))
-			p.routes.Add("/items", evidence.Requests{Total: r.Total - slow, Seconds: float64(r.Total-slow) * r.Mean()})
-			p.routes.Add("/reports", evidence.Requests{Total: slow, Seconds: float64(slow) * (r.Mean() + 2)})
-			r.Seconds += 2 * float64(slow)
+			p.routes.Add("/items", evidence.Requests{Total: r.Total - slow, Failed: r.Failed, Seconds: float64(r.Total-slow) * r.Mean()})
+			p.routes.Add("/reports", evidence.Requests{Total: slow, Failed: flaked, Seconds: float64(slow) * (r.Mean() + 2)})
+			r.Seconds, r.Failed = r.Seconds+2*float64(slow), r.Failed+flaked
 		}
 		p.served, p.unread, s.unscraped, s.failed = p.served+r.Total, p.unread.Plus(r), s.unscraped.Plus(r), s.failed+r.Failed
 	}

@@ -84,7 +84,7 @@ func (i *instance) countRequests(m moment, fact evidence.RequestsCounted) {
 		i.Traffic = &record.Traffic{}
 	}
 	t, r := i.Traffic, i.Run()
-	c := record.Count{Span: record.Span{From: fact.From, Until: m.at}, Requests: fact.Requests, InFlight: fact.InFlight, Weight: float64(fact.Total) * i.weigh(fact)}
+	c := record.Count{Span: record.Span{From: fact.From, Until: m.at}, Requests: fact.Requests, InFlight: fact.InFlight, Weight: i.weigh(fact)}
 	if fact.From.IsZero() {
 		c.From, t.Counts = r.StartedAt, t.Counts.Where(func(c record.Count) bool { return i.RunAt(c.Until) != r })
 	} else if !fact.WithProbes {

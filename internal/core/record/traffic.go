@@ -49,10 +49,22 @@ type Count struct {
 	evidence.Requests
 	// InFlight is one instance's gauge at the end of the span, if it has one.
 	InFlight *int `json:"in_flight,omitempty"`
-	// Weight is how many of the old version's average requests a new instance's amount to, by the time that their routes took then. It is zero if unknown.
-	Weight float64 `json:"weight,omitempty"`
+	// Weight is zero unless these are a new instance's, and their routes are known.
+	Weight Weight `json:"weight,omitzero"`
 	// Deploying is set during a deploy and just after it. Such failures do not excuse the next deploy's.
 	Deploying bool `json:"deploying,omitempty"`
+}
+
+// Weight is how many of the old version's average requests some requests amount to, by how slow their routes were then, and how often they failed.
+type Weight struct {
+	Time     float64 `json:"time,omitempty"`
+	Failures float64 `json:"failures,omitempty"`
+}
+
+// Shift says by what factors a change of routes alone would raise the mean time and the share of failures.
+func (c Count) Shift() (slower, flakier float64) {
+	total := float64(max(c.Total, 1))
+	return max(1, c.Weight.Time/total), max(1, c.Weight.Failures/total)
 }
 
 // Counts are in the order of their ends.
@@ -63,7 +75,7 @@ func (c Count) Plus(later Count) Count {
 	if c.Until.IsZero() || later.From.Before(c.From) {
 		c.From = later.From
 	}
-	return Count{Span{c.From, later.Until}, c.Requests.Plus(later.Requests), later.InFlight, c.Weight + later.Weight, c.Deploying || later.Deploying}
+	return Count{Span{c.From, later.Until}, c.Requests.Plus(later.Requests), later.InFlight, Weight{c.Weight.Time + later.Weight.Time, c.Weight.Failures + later.Weight.Failures}, c.Deploying || later.Deploying}
 }
 
 // Touches reports whether one of its requests may have ended between two times.
