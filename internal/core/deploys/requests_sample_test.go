@@ -249,7 +249,7 @@ func TestAShiftToASlowRouteBlamesNoVersion(t *testing.T) {
 
 func TestAnIncidentThatFillsMostOfAShortHistoryIsNotUsual(t *testing.T) {
 	s := newShop(t, 6, noOwnCount, atRate(10), func(s *shop) { s.blind = true })
-	s.blind, s.unscraped, s.scrapedAt = false, evidence.Requests{Total: 300, Failed: 45}, s.now.Add(-45*time.Second)
+	s.blind, s.unscraped, s.scrapedAt = false, evidence.Requests{Total: 600, Failed: 54}, s.now.Add(-45*time.Second)
 	s.wait(25 * time.Second)
 	s.next.broken = 0.04
 	d := s.gate("2")
