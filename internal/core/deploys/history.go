@@ -31,11 +31,13 @@ type history struct {
 	// These are worked out when first asked for.
 	balancerView func() *view
 	ownCounts    func() *ownCounts
-	hangs        func() hangs
-	speed        func() speed
-	silence      func() silence
-	clientErrors func() clientErrors
-	firstStop    func() time.Time
+	// balancerBackground is zero if no balancer is read.
+	balancerBackground func() background
+	hangs              func() hangs
+	speed              func() speed
+	silence            func() silence
+	clientErrors       func() clientErrors
+	firstStop          func() time.Time
 }
 
 // readHistory takes the workload's earlier deploys, oldest first.
@@ -47,6 +49,7 @@ func readHistory(now time.Time, w *record.Workload, d *record.Deploy, earlier []
 	}
 	h.earlier = earlier
 	h.balancerView, h.ownCounts, h.firstStop = once(h.readBalancer), once(h.readOwnCounts), once(h.findFirstStop)
+	h.balancerBackground = once(h.readBalancerBackground)
 	h.hangs, h.speed, h.silence, h.clientErrors = once(h.readHangs), once(h.readSpeed), once(h.readSilence), once(h.readClientErrors)
 	h.rejected, h.tracksVersion = h.rejectedTries(), h.healthTracksVersion()
 	restarted := func(r *record.Run) bool {

@@ -50,7 +50,7 @@ func (h *history) readOwnCounts() *ownCounts {
 	own.oldInFlight = mostInFlight(slices.Concat(before, during).Where(func(c record.Count) bool { return c.Until.After(h.Opens.Add(-hangTime)) }))
 	own.lifetime = before.Sum().Requests
 	own.old = background{Requests: own.lifetime, counts: record.Counts{{Span: record.Span{Until: h.Opens}, Requests: own.lifetime}}}
-	if !h.workload.Traffic.Current(h.Opens) && belies(own.sample, own.lifetime) {
+	if !h.balancerKnowsUsual() && belies(own.sample, own.lifetime) {
 		own.old.Requests, own.old.tolerated = own.sample, min(own.lifetime.Share(), leastSampledShare)
 	}
 	if counter != "" {

@@ -48,7 +48,7 @@ func (h *history) needsSample() bool {
 	has := float64(own.sample.Total)
 	canHave := (has + 2*math.Sqrt(has) + 2) * float64(LongestSample) / float64(elapsed)
 	share := own.lifetime.Share()
-	failedOnce := share >= leastSampledShare && !bearsOut(own.sample, share) && !h.workload.Traffic.Current(h.now)
+	failedOnce := share >= leastSampledShare && !bearsOut(own.sample, share) && !h.balancerKnowsUsual()
 	return failedOnce && share*has < ampleFailures && share*canHave >= tellingFailures ||
 		wasSlowerOnce(own.lifetime, own.sample) && has < record.LeastRequests && canHave >= record.LeastRequests
 }
@@ -72,7 +72,7 @@ func (h *history) early(counts record.Counts) record.Counts {
 // It leaves out those that the old version's sample or its own watch bears out.
 func (h *history) failuresOnTrust() (found evidence.Requests, inDoubt bool) {
 	own, early := h.ownCounts(), h.early(h.ownCounts().allNew)
-	if h.balancerView() != nil || h.rejectedFor(Errors) != nil {
+	if h.balancerKnowsUsual() || h.rejectedFor(Errors) != nil {
 		return found, false
 	}
 	steady, inDoubt := background{Requests: evidence.Requests{Total: 1e6}, counts: own.old.counts}.lastingFailures(early)

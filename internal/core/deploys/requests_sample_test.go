@@ -268,3 +268,14 @@ func TestAShiftToAFlakyRouteBlamesNoVersion(t *testing.T) {
 		}
 	}
 }
+
+func TestABalancerThatHasSeenLittleLeavesTheSampleToTell(t *testing.T) {
+	for broken, passes := range map[float64]bool{0: true, 0.03: false} {
+		s := newShop(t, 6, underVerify, atRate(6), func(s *shop) { s.blind = true })
+		s.withPast(0.08, 0.01)
+		s.blind, s.unscraped, s.scrapedAt = false, evidence.Requests{Total: 300, Failed: 40}, s.now.Add(-45*time.Second)
+		s.wait(25 * time.Second)
+		s.next.broken = broken
+		assert.Equal(t, passes, s.gate("2").Result == deploys.Clean, broken)
+	}
+}

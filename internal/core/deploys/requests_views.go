@@ -32,15 +32,27 @@ func (v *view) inherit(share float64) {
 	v.held = v.before.withoutInherited(v.counts)
 }
 
+func (h *history) readBalancerBackground() background {
+	t := h.workload.Traffic
+	if t == nil {
+		return background{}
+	}
+	return backgroundOf(h.markRestarts(t.Counts[:len(t.Counts)-len(t.Counts.Since(h.Opens))]))
+}
+
+// balancerKnowsUsual reports whether a balancer has counted enough before the deploy to make a sample needless.
+func (h *history) balancerKnowsUsual() bool {
+	return h.workload.Traffic.Current(h.Opens) && h.balancerBackground().Total >= spotless
+}
+
 // readBalancer returns nil unless a balancer counted some of the deploy.
 func (h *history) readBalancer() *view {
 	t := h.workload.Traffic
 	if t == nil {
 		return nil
 	}
-	since := t.Counts.Since(h.Opens)
-	counts := since.Where(func(c record.Count) bool { return h.Closes.IsZero() || c.From.Before(h.Closes) })
-	v := h.viewOf(t.Counter, backgroundOf(h.markRestarts(t.Counts[:len(t.Counts)-len(since)])), counts)
+	counts := t.Counts.Since(h.Opens).Where(func(c record.Count) bool { return h.Closes.IsZero() || c.From.Before(h.Closes) })
+	v := h.viewOf(t.Counter, h.balancerBackground(), counts)
 	if len(v.during) == 0 {
 		return nil
 	}
