@@ -254,6 +254,13 @@ func TestAnIncidentThatFillsMostOfAShortHistoryIsNotUsual(t *testing.T) {
 	s.next.broken = 0.04
 	d := s.gate("2")
 	assert.Contains(t, says(d), "new:errors", d.Requests)
+
+	s = newShop(t, 6, noOwnCount, atRate(10), func(s *shop) { s.blind = true })
+	s.blind, s.unscraped, s.scrapedAt = false, evidence.Requests{Total: 300, Failed: 45}, s.now.Add(-30*time.Second)
+	s.wait(25 * time.Second)
+	s.release("2")
+	s.wait(5 * time.Minute)
+	assert.Zero(t, s.latest().Requests.ExpectedFailed, "nor once the counts are old enough to be joined")
 }
 
 func TestAShiftToAFlakyRouteBlamesNoVersion(t *testing.T) {

@@ -15,6 +15,8 @@ const (
 	eventfulCountLength, calmCountLength = time.Minute, 5 * time.Minute
 	// noticeableSeconds is the least time of a request that can be a slow spell.
 	noticeableSeconds = 0.1
+	// noticeableFailures are the fewest whose absence is no chance.
+	noticeableFailures = 5
 	// mostCounts bounds those of a deploy that never ends.
 	mostCounts = 400
 	// deployTail is how long after its end failures may still be a deploy's doing.
@@ -131,7 +133,9 @@ func joins(c, next record.Count) bool {
 	if slow := max(c.Mean(), next.Mean()); c.Failed+next.Failed > 0 || slow > noticeableSeconds && slow > 3*min(c.Mean(), next.Mean()) {
 		longest = eventfulCountLength
 	}
-	return c.Deploying == next.Deploying && !next.From.After(c.Until) && next.Until.Sub(c.From) <= longest
+	// A clean count beside a burst shows that this was over, or had yet to begin.
+	edge := min(c.Failed, next.Failed) == 0 && max(c.Share()*float64(next.Total), next.Share()*float64(c.Total)) >= noticeableFailures
+	return !edge && c.Deploying == next.Deploying && !next.From.After(c.Until) && next.Until.Sub(c.From) <= longest
 }
 
 func (i *instance) noteLastRequest(c record.Count) {
