@@ -93,7 +93,7 @@ func (c shopCase) run(t *testing.T, jars ...string) shopLife {
 	app, redis, address := testenv.Fixture(t, "shop-"+c.boot), testenv.StartRedis(t), testenv.FreeAddress(t)
 	classPath := append([]string{filepath.Join(app, "classes"), filepath.Join(app, "dependency", "*")}, jars...)
 	shop := testenv.Spring{Process: testenv.Start(t, exec.Command(testenv.Tool(t, cmp.Or(c.java, "java")), append([]string{
-		"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xms64m", "-Xmx192m",
+		"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xms64m", "-Xmx192m", "-Djava.util.logging.manager=shop.LastingLogManager",
 		"-cp", strings.Join(classPath, string(os.PathListSeparator)), "shop.Application",
 		"--server.port=" + port(address), "--spring.data.redis.port=" + redis.Port,
 	}, c.args...)...))}
