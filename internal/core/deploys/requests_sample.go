@@ -18,15 +18,15 @@ const (
 	// LongestSample is how long a deploy may be held back for its sample.
 	LongestSample = time.Minute
 
-	// A sample tells something if the lifetime's share would give it tellingFailures, and enough if that would give it ampleFailures.
-	tellingFailures, ampleFailures = 5, 16
+	// A sample is large enough once the lifetime's share would give it ampleFailures.
+	ampleFailures = 16
 	// leastSampledShare is the least share of failures over a lifetime that is worth holding a deploy back for.
 	leastSampledShare = 0.005
 )
 
 // belies reports whether far fewer of some requests failed than of others, and they are too many for that to be chance.
 func belies(some, others evidence.Requests) bool {
-	return !bearsOut(some, others.Share()) && others.Share()*float64(some.Total) >= tellingFailures*float64(1+min(some.Failed, 2))
+	return !bearsOut(some, others.Share()) && others.Share()*float64(some.Total) >= record.TellingFailures*float64(1+min(some.Failed, 2))
 }
 
 // bearsOut reports whether enough of some requests failed for a share to be plausible.
@@ -42,14 +42,15 @@ func (h *history) needsSample() bool {
 	own := h.ownCounts()
 	if elapsed < FirstSample {
 		return own.lifetime.Total > 0
-	} else if h.isRollback() {
+	}
+	if h.isRollback() {
 		return false
 	}
 	has := float64(own.sample.Total)
 	canHave := (has + 2*math.Sqrt(has) + 2) * float64(LongestSample) / float64(elapsed)
 	share := own.lifetime.Share()
 	failedOnce := share >= leastSampledShare && !bearsOut(own.sample, share) && !h.balancerKnowsUsual()
-	return failedOnce && share*has < ampleFailures && share*canHave >= tellingFailures ||
+	return failedOnce && share*has < ampleFailures && share*canHave >= record.TellingFailures ||
 		wasSlowerOnce(own.lifetime, own.sample) && has < record.LeastRequests && canHave >= record.LeastRequests
 }
 

@@ -15,8 +15,6 @@ const (
 	eventfulCountLength, calmCountLength = time.Minute, 5 * time.Minute
 	// noticeableSeconds is the least time of a request that can be a slow spell.
 	noticeableSeconds = 0.1
-	// noticeableFailures are the fewest whose absence is no chance.
-	noticeableFailures = 5
 	// mostCounts bounds those of a deploy that never ends.
 	mostCounts = 400
 	// deployTail is how long after its end failures may still be a deploy's doing.
@@ -134,7 +132,7 @@ func joins(c, next record.Count) bool {
 		longest = eventfulCountLength
 	}
 	// A clean count beside a burst shows that this was over, or had yet to begin.
-	edge := min(c.Failed, next.Failed) == 0 && max(c.Share()*float64(next.Total), next.Share()*float64(c.Total)) >= noticeableFailures
+	edge := min(c.Failed, next.Failed) == 0 && max(c.Share()*float64(next.Total), next.Share()*float64(c.Total)) >= record.TellingFailures
 	return !edge && c.Deploying == next.Deploying && !next.From.After(c.Until) && next.Until.Sub(c.From) <= longest
 }
 

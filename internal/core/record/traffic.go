@@ -15,6 +15,8 @@ const (
 	ScrapeWait = 2 * time.Minute
 	// LeastRequests must have been counted before a share of them says anything.
 	LeastRequests = 20
+	// TellingFailures are the fewest whose absence is no chance.
+	TellingFailures = 5
 	// OutageShare of the requests must fail for the time to be an outage.
 	OutageShare = 0.9
 
